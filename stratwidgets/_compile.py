@@ -1,0 +1,42 @@
+"""The one way in which this package compiles a function."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.cpython.unsafe.numbers import trailing_zeros
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+#: Inside kernels: the position of a word's lowest set bit, in one instruction.
+lowest_bit: Callable[[Any], Any] = trailing_zeros
+#: Inside kernels: an unsigned integer. As an index it spares numba's test for a negative one.
+unsigned: Callable[[Any], Any] = numba.uint64
+
+
+def kernel(function: Function) -> Function:
+    """Compile `function` on first use, and keep the machine code on disk if possible.
+
+    Kernels are serial and release the GIL, and callers bring the threads: numba's own
+    `parallel=True` can abort the process when two threads enter it.
+    """
+    return _compile(function)
+
+
+def lean_kernel(function: Function) -> Function:
+    """A `kernel` that creates no array, and so is spared counting references to them."""
+    return _compile(function, _nrt=False)
+
+
+def inlined(function: Function) -> Function:
+    """A `lean_kernel` that is copied into its callers, where its arguments may be constants."""
+    return _compile(function, _nrt=False, forceinline=True)
+
+
+def _compile(function: Function, **options: Any) -> Function:
+    # Reordering a sum lets it use vector instructions, and moves it by rounding error only.
+    options |= {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
+    try:
+        return cast(Function, numba.njit(cache=True, **options)(function))
+    except RuntimeError:  # No cache folder is writable.
+        return cast(Function, numba.njit(**options)(function))

@@ -1,0 +1,51 @@
+"""What this package's scikit-learn estimators share."""
+
+from typing import Any, Self
+
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import validate_data
+
+from stratwidgets._types import Floats, Ints
+from stratwidgets.inputs import named_columns
+from stratwidgets.neighbors import Search, make_search
+
+
+class CloudEstimator(BaseEstimator):
+    """Labels the points of one cloud. There is no `predict`: a label depends on the whole cloud."""
+
+    labels_: Ints
+    points_: Floats
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Label each row of `X`: an array, list, data frame or mesh. `y` is ignored."""
+        metric = getattr(self, "metric", "euclidean"), getattr(self, "metric_params", None)
+        search = make_search(X, *metric)
+        self._fit(search)
+        validate_data(self, X if named_columns(X) else search.points, skip_check_array=True)
+        self.points_ = search.points
+        self._metric, self._cached_search = metric, search
+        return self
+
+    def fit_predict(self, X: Any, y: Any = None) -> Ints:
+        """Fit, and return `labels_`."""
+        return self.fit(X).labels_
+
+    def _fit(self, search: Search) -> None:
+        """Compute everything, and only then set the attributes: a failed fit changes nothing."""
+        raise NotImplementedError
+
+    @property
+    def _search(self) -> Search:
+        if "_cached_search" not in self.__dict__:
+            self._cached_search = make_search(self.points_, *self._metric)
+        return self._cached_search
+
+    def __getstate__(self) -> dict[str, Any]:
+        # A pickle holds plain arrays and numbers only, so that later releases can open it.
+        state = super().__getstate__()
+        return {name: value for name, value in state.items() if name != "_cached_search"}
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.pairwise = getattr(self, "metric", None) == "precomputed"
+        return tags

@@ -1,0 +1,1 @@
+"""Geometric anomaly detection by local persistent cohomology."""

@@ -1,0 +1,101 @@
+"""The paper's algorithm as a scikit-learn estimator."""
+
+import warnings
+from typing import Any
+
+from sklearn.utils.validation import check_is_fitted
+
+from stratwidgets._estimator import CloudEstimator
+from stratwidgets.anomalies.bars import annulus_bars
+from stratwidgets.anomalies.inspection import Inspection, inspect_point
+from stratwidgets.anomalies.labels import ScaleWarning, doubt_about, label_points
+from stratwidgets.anomalies.parameters import Scale, threshold_for
+from stratwidgets.anomalies.scale import choose_scale
+from stratwidgets.neighbors import Metric, Search
+
+
+class GeometricAnomalyDetector(CloudEstimator):
+    """Sort points into manifold, boundary and intersection by local persistent cohomology.
+
+    A point's annulus holds the points from r to s away. Its label comes from the number of
+    bars longer than s - r in that annulus's Vietoris-Rips barcode, in degree `dim - 1`:
+    none at a boundary, one on a manifold, and more at an intersection.
+
+    Parameters
+    ----------
+    inner_radius, outer_radius : float, optional
+        r and s, in the data's units. One alone implies r = 5s/8. With neither, both are chosen.
+    dim : int, optional
+        The dimension of the pieces: 1 for curves, 2 for surfaces. Chosen if left out.
+    min_persistence : float, optional
+        The length that a bar must exceed to count; s - r by default.
+    metric : str or callable
+        Any metric of scikit-learn, or "precomputed" for a square matrix of distances.
+    metric_params : dict, optional
+        The metric's own arguments, such as `{"p": 3}`.
+    n_jobs : int, optional
+        The number of threads; all cores by default.
+    progress : bool
+        Whether a run of over two seconds shows a progress bar.
+
+    Attributes
+    ----------
+    labels_ : ndarray of shape (n,)
+        Each point's `Label`.
+    n_bars_ : ndarray of shape (n,)
+        Each point's number of long bars: the paper's N_y.
+    annulus_sizes_ : ndarray of shape (n,)
+    inner_radius_, outer_radius_, dim_, min_persistence_
+        As given, or as chosen.
+    points_ : ndarray of shape (n, d)
+
+    References
+    ----------
+    Stolz, Tanner, Harrington and Nanda, "Geometric anomaly detection in data", PNAS, 2020.
+    """
+
+    def __init__(
+        self,
+        *,
+        inner_radius: float | None = None,
+        outer_radius: float | None = None,
+        dim: int | None = None,
+        min_persistence: float | None = None,
+        metric: Metric = "euclidean",
+        metric_params: dict[str, Any] | None = None,
+        n_jobs: int | None = None,
+        progress: bool = True,
+    ) -> None:
+        self.inner_radius = inner_radius
+        self.outer_radius = outer_radius
+        self.dim = dim
+        self.min_persistence = min_persistence
+        self.metric = metric
+        self.metric_params = metric_params
+        self.n_jobs = n_jobs
+        self.progress = progress
+
+    def inspect(self, index: int) -> Inspection:
+        """The annulus and the barcodes of the point in this row, and which bars count."""
+        check_is_fitted(self)
+        scale = Scale(self.inner_radius_, self.outer_radius_, self.dim_)
+        return inspect_point(self._search, index, scale, self.min_persistence_)
+
+    def _fit(self, search: Search) -> None:
+        scale = choose_scale(search, self.inner_radius, self.outer_radius, self.dim, self.n_jobs)
+        threshold = threshold_for(scale, self.min_persistence)
+        bars = annulus_bars(
+            search,
+            scale.inner,
+            scale.outer,
+            scale.dim - 1,
+            n_jobs=self.n_jobs,
+            progress=self.progress,
+        )
+        self.inner_radius_, self.outer_radius_, self.dim_ = scale
+        self.min_persistence_ = threshold
+        self.annulus_sizes_ = bars.sizes
+        self.n_bars_ = bars.count_longer(threshold / scale.outer)
+        self.labels_ = label_points(self.n_bars_, bars.sizes)
+        if doubt := doubt_about(self.labels_, bars.sizes):
+            warnings.warn(doubt, ScaleWarning, stacklevel=3)

@@ -1,0 +1,84 @@
+"""Everything that decides one point's label."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from stratwidgets._types import Bools, Floats, Ints
+from stratwidgets.anomalies.bars import is_long, relative_lengths, set_barcodes, too_large
+from stratwidgets.anomalies.labels import Label, label_points
+from stratwidgets.anomalies.parameters import Scale
+from stratwidgets.inputs import as_row
+from stratwidgets.neighbors import Neighborhoods, Search
+from stratwidgets.persistence import max_set_size
+
+
+@dataclass(frozen=True, eq=False)
+class Inspection:
+    """One point, its annulus and its barcodes.
+
+    Attributes
+    ----------
+    index : int
+        The point's row.
+    annulus, inner_ball : ndarray of int
+        The rows from r to s away, and the other rows nearer than r.
+    barcodes : tuple of ndarray of shape (bars, 2)
+        Births and deaths in the degrees 0 to `dim - 1`, longest first. Degree 0 is reduced.
+    counted : ndarray of bool
+        Which of `bars` are longer than `threshold`.
+    """
+
+    index: int
+    scale: Scale
+    threshold: float
+    annulus: Ints = field(repr=False)
+    inner_ball: Ints = field(repr=False)
+    barcodes: tuple[Floats, ...] = field(repr=False)
+
+    @property
+    def bars(self) -> Floats:
+        """The barcode that decides: the one in degree `dim - 1`."""
+        return self.barcodes[-1]
+
+    @property
+    def counted(self) -> Bools:
+        lengths = relative_lengths(self.bars[:, 1] - self.bars[:, 0], self.scale.outer)
+        return is_long(lengths, self.threshold / self.scale.outer)
+
+    @property
+    def n_bars(self) -> int:
+        return int(self.counted.sum())
+
+    @property
+    def label(self) -> Label:
+        return Label(int(label_points(np.array(self.n_bars), np.array(len(self.annulus)))))
+
+    @property
+    def verdict(self) -> str:
+        """The label and its reason, in a sentence."""
+        if self.label == Label.ISOLATED:
+            return "No point in the annulus: isolated"
+        count = {0: "No bar", 1: "1 bar"}.get(self.n_bars, f"{self.n_bars} bars")
+        return f"{count} longer than {self.threshold:.3g}: {self.label.name.lower()}"
+
+    def __repr__(self) -> str:
+        return f"<Point {self.index}, with {len(self.annulus)} in its annulus. {self.verdict}>"
+
+
+def inspect_point(search: Search, index: int, scale: Scale, threshold: float) -> Inspection:
+    index = as_row(index, len(search))
+    annulus = search.annulus(index, scale.inner, scale.outer)
+    if len(annulus) > max_set_size(scale.dim - 1):
+        raise too_large(len(annulus), scale.dim - 1)
+    ball = search.annulus(index, 0.0, scale.outer)
+    sets = Neighborhoods(np.array([index]), np.array([0, len(annulus)]), annulus)
+    unsorted = (set_barcodes(search, sets, degree).bars for degree in range(scale.dim))
+    return Inspection(
+        index=index,
+        scale=scale,
+        threshold=threshold,
+        annulus=annulus,
+        inner_ball=np.setdiff1d(ball, np.append(annulus, index)),
+        barcodes=tuple(bars[np.argsort(bars[:, 0] - bars[:, 1])] for bars in unsorted),
+    )

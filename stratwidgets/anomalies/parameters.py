@@ -1,0 +1,64 @@
+"""The radii, dimension and threshold of one run of the paper's algorithm, and their checks."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from stratwidgets.inputs import as_count, as_length
+from stratwidgets.neighbors import TOLERANCE, EuclideanSearch, Search
+
+#: r / s where one radius is given: the paper's ratio for cyclo-octane.
+RADIUS_RATIO = 5 / 8
+
+
+class Scale(NamedTuple):
+    """Which annuli to take, and which sphere to look for in them."""
+
+    inner: float
+    outer: float
+    dim: int
+
+
+def given_radii(inner: Any, outer: Any) -> tuple[float, float] | None:
+    """Both radii, checked, if the user gave at least one."""
+    if inner is None and outer is None:
+        return None
+    inner = None if inner is None else as_length("inner_radius", inner)
+    outer = inner / RADIUS_RATIO if outer is None else as_length("outer_radius", outer)
+    inner = outer * RADIUS_RATIO if inner is None else inner
+    if inner >= outer:
+        advice = "Swap them: the paper prints its pairs as (outer, inner)."
+        raise ValueError(
+            f"inner_radius ({inner:g}) must be less than outer_radius ({outer:g}). "
+            + (advice if inner > outer else "Leave one out to get r = 5s/8.")
+        )
+    return inner, outer
+
+
+def given_dim(dim: Any, search: Search) -> int | None:
+    """The dimension, checked, if the user gave one."""
+    if dim is None:
+        return None
+    n_columns = search.points.shape[1]
+    if as_count("dim", dim) > n_columns and isinstance(search, EuclideanSearch):
+        raise ValueError(
+            f"dim={dim} is more than the data's {n_columns} feature(s). It is the dimension of "
+            "the pieces: 1 for curves, 2 for surfaces."
+        )
+    return int(dim)
+
+
+def threshold_for(scale: Scale, min_persistence: Any) -> float:
+    """The length that a bar must exceed: as given, or else the paper's s - r."""
+    if min_persistence is not None:
+        return as_length("min_persistence", min_persistence, allow_zero=True)
+    # The sphere of a flat annulus dies when a regular simplex fits around its hole.
+    lifetime = np.sqrt(2 * (scale.dim + 1) / scale.dim)
+    least = scale.outer / (1 + lifetime)
+    if scale.inner <= least + TOLERANCE * scale.outer:
+        raise ValueError(
+            f"With inner_radius={scale.inner:g}, no manifold point can have a bar longer than "
+            f"the default threshold s - r = {scale.outer - scale.inner:g}. Raise inner_radius "
+            f"well above {least:.3g} (try {RADIUS_RATIO * scale.outer:.3g}), or set min_persistence."
+        )
+    return scale.outer - scale.inner

@@ -1,0 +1,61 @@
+"""The compiled search, for Euclidean distances."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
+
+from stratwidgets._types import Floats, Ints
+from stratwidgets.neighbors.base import TOLERANCE, Neighborhoods, Search
+from stratwidgets.neighbors.tree import CHUNK_MEMBERS, SCRATCH_SIZE, build_tree, collect, thin
+
+
+class EuclideanSearch(Search):
+    """Neighbourhoods of points that `inputs.as_points` has checked."""
+
+    def __init__(self, points: Floats) -> None:
+        self.points = points
+        self._tree = build_tree(points)
+        self.order = self._tree.rows
+
+    def nearest(self, centres: Ints, k: int) -> tuple[Floats, Ints]:
+        distances, rows = self._full_tree.query(self.points[centres], k=k)
+        return np.reshape(distances, (-1, k)), np.reshape(rows, (-1, k))
+
+    def distances(self, rows: Ints) -> Floats:
+        return np.asarray(cdist(self.points[rows], self.points[rows]))
+
+    def coordinates(self, rows: Ints) -> Floats:
+        points = self.points[rows]
+        return np.asarray(points - points.mean(axis=0))
+
+    def subset(self, rows: Ints) -> "EuclideanSearch":
+        return EuclideanSearch(self.points[rows])
+
+    def net(self, spacing: float) -> tuple[Ints, Ints]:
+        """Thin the cloud greedily, in row order, until no two points lie within `spacing`.
+
+        Returns the kept rows, and for every row the position among them of a kept point
+        within `spacing` of it.
+        """
+        kept, owners, members = (np.full(len(self), -1, dtype=np.int64) for _ in range(3))
+        reach = float(spacing) * (1 + TOLERANCE)
+        count = thin(self._tree, reach, kept, owners, members, np.empty(SCRATCH_SIZE))
+        return kept[:count].copy(), owners
+
+    def _between(
+        self, centres: Ints, low: Floats, high: Floats, max_pairs: float
+    ) -> Iterator[Neighborhoods]:
+        members = np.empty(CHUNK_MEMBERS + len(self), dtype=np.int64)
+        scratch = np.empty(SCRATCH_SIZE)
+        while len(centres):
+            starts = np.zeros(min(len(centres), CHUNK_MEMBERS // 8) + 1, dtype=np.int64)
+            done = collect(self._tree, centres, low, high, max_pairs, starts, members, scratch)
+            yield Neighborhoods(centres[:done], starts[: done + 1], members[: starts[done]].copy())
+            centres, low, high = centres[done:], low[done:], high[done:]
+
+    @cached_property
+    def _full_tree(self) -> KDTree:
+        return KDTree(self.points, balanced_tree=False)

@@ -1,0 +1,94 @@
+"""The search under any other of scikit-learn's metrics, or precomputed distances."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+from sklearn.metrics import DistanceMetric, pairwise_distances
+from sklearn.neighbors import VALID_METRICS, NearestNeighbors
+
+from stratwidgets._types import Floats, Ints
+from stratwidgets.inputs import as_distances, as_points
+from stratwidgets.neighbors.base import Neighborhoods, Search
+from stratwidgets.neighbors.euclidean import EuclideanSearch
+
+Metric = str | Callable[..., float]
+
+_BLOCK_ENTRIES = 1 << 22  # A block of centres has at most this many neighbours in all.
+
+
+def make_search(
+    data: Any, metric: Metric = "euclidean", metric_params: dict[str, Any] | None = None
+) -> Search:
+    """Check the user's points, or square matrix of distances, and index them."""
+    if metric == "precomputed":
+        return MetricSearch(as_distances(data), metric, {})
+    points, params = as_points(data), dict(metric_params or {})
+    if metric in ("euclidean", "l2", "minkowski", "nan_euclidean") and params in ({}, {"p": 2}):
+        return EuclideanSearch(points)
+    # Left out, these would be estimated again within each annulus.
+    if metric == "seuclidean" and "V" not in params:
+        params["V"] = points.var(axis=0, ddof=1)
+    if metric == "mahalanobis" and not params:
+        params["VI"] = np.linalg.inv(np.atleast_2d(np.cov(points.T)))
+    return MetricSearch(points, metric, params)
+
+
+class MetricSearch(Search):
+    """Neighbourhoods from scikit-learn's `NearestNeighbors`."""
+
+    def __init__(self, points: Floats, metric: Metric, params: dict[str, Any]) -> None:
+        self.points = points
+        self.metric = metric
+        self.order = np.arange(len(points))
+        self._params = params
+        others = {name: value for name, value in params.items() if name != "p"}
+        self._index = NearestNeighbors(metric=metric, p=params.get("p", 2), metric_params=others)
+        self._index.fit(points)
+
+    def nearest(self, centres: Ints, k: int) -> tuple[Floats, Ints]:
+        distances, rows = self._index.kneighbors(self.points[centres], k)
+        return distances, rows
+
+    def distances(self, rows: Ints) -> Floats:
+        if self.metric == "precomputed" or len(rows) == 0:
+            return self.points[np.ix_(rows, rows)]
+        if self.metric in VALID_METRICS["ball_tree"]:  # Spares 0.2 ms of checks a call.
+            measure = DistanceMetric.get_metric(self.metric, **self._params)
+            return np.asarray(measure.pairwise(self.points[rows]))
+        return np.asarray(pairwise_distances(self.points[rows], metric=self.metric, **self._params))
+
+    def coordinates(self, rows: Ints) -> Floats:
+        # Classical scaling.
+        squared = self.distances(rows) ** 2
+        squared -= squared.mean(axis=0)
+        values, vectors = np.linalg.eigh(-0.5 * (squared - squared.mean(axis=1, keepdims=True)))
+        return np.asarray((vectors * np.sqrt(np.maximum(values, 0)))[:, ::-1])
+
+    def subset(self, rows: Ints) -> "MetricSearch":
+        points = self.distances(rows) if self.metric == "precomputed" else self.points[rows]
+        return MetricSearch(points, self.metric, self._params)
+
+    def _between(
+        self, centres: Ints, low: Floats, high: Floats, max_pairs: float
+    ) -> Iterator[Neighborhoods]:
+        step = max(_BLOCK_ENTRIES // len(self), 1)
+        for start in range(0, len(centres), step):
+            block = slice(start, start + step)
+            distances, rows = self._index.radius_neighbors(
+                self.points[centres[block]], high[block].max()
+            )
+            sets = [
+                found[(least <= distance) & (distance <= most)]
+                for found, distance, least, most in zip(
+                    rows, distances, low[block], high[block], strict=True
+                )
+            ]
+            sizes = np.array([len(found) for found in sets])
+            chunk_of = np.cumsum(sizes**2 / 2) // max_pairs
+            for chunk in np.split(np.arange(len(sets)), np.flatnonzero(np.diff(chunk_of)) + 1):
+                yield Neighborhoods(
+                    centres[block][chunk],
+                    np.concatenate([[0], np.cumsum(sizes[chunk])]),
+                    np.concatenate([sets[i] for i in chunk]).astype(np.int64),
+                )
