@@ -4,10 +4,23 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from stratwidgets import datasets as datasets
     from stratwidgets.anomalies.detector import GeometricAnomalyDetector as GeometricAnomalyDetector
+    from stratwidgets.anomalies.dimension import local_dimension as local_dimension
     from stratwidgets.anomalies.labels import Label as Label
     from stratwidgets.anomalies.labels import ScaleWarning as ScaleWarning
+    from stratwidgets.anomalies.local_pca import LocalPCADetector as LocalPCADetector
+    from stratwidgets.anomalies.multiscale import MultiscaleDetector as MultiscaleDetector
+    from stratwidgets.anomalies.scale import NoScaleError as NoScaleError
+    from stratwidgets.anomalies.strata import stratify as stratify
+    from stratwidgets.anomalies.sweep import radius_sweep as radius_sweep
+    from stratwidgets.graphs import GraphReconstructor as GraphReconstructor
+    from stratwidgets.graphs import NoGraphError as NoGraphError
+    from stratwidgets.io import load_points as load_points
+    from stratwidgets.io import save_graph as save_graph
+    from stratwidgets.io import save_table as save_table
+    from stratwidgets.widgets.explorer import explore as explore
+    from stratwidgets.widgets.graph_explorer import explore_graph as explore_graph
+    from stratwidgets.widgets.shape_playground import playground as playground
 
 __version__ = "0.1.0"
 
@@ -16,8 +29,22 @@ _MODULE_OF = {
     "GeometricAnomalyDetector": "anomalies.detector",
     "Label": "anomalies.labels",
     "ScaleWarning": "anomalies.labels",
+    "NoScaleError": "anomalies.scale",
+    "MultiscaleDetector": "anomalies.multiscale",
+    "LocalPCADetector": "anomalies.local_pca",
+    "local_dimension": "anomalies.dimension",
+    "stratify": "anomalies.strata",
+    "radius_sweep": "anomalies.sweep",
+    "GraphReconstructor": "graphs",
+    "NoGraphError": "graphs",
+    "load_points": "io",
+    "save_graph": "io",
+    "save_table": "io",
+    "explore": "widgets.explorer",
+    "explore_graph": "widgets.graph_explorer",
+    "playground": "widgets.shape_playground",
 }
-_SUBPACKAGES = ("datasets",)
+_SUBPACKAGES = ("datasets", "plotting", "widgets")
 
 __all__ = [*_MODULE_OF, *_SUBPACKAGES]
 

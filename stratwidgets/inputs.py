@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from stratwidgets._types import Bools, Floats
+from stratwidgets._types import Floats
 
 # Squares of lengths between these bounds neither overflow nor vanish.
 _LARGEST = 1e140
@@ -101,7 +101,7 @@ def _as_matrix(data: Any) -> Floats:
         raise TypeError("Sparse data is not supported. Pass X.toarray().")
     columns = named_columns(data)
     if columns is not None:
-        matrix = np.empty((len(data), len(columns)))
+        matrix: Floats = np.empty((len(data), len(columns)))
         for position, (name, values) in enumerate(columns):
             matrix[:, position] = _as_numbers(values, f"Column {name!r}")
     else:
@@ -132,7 +132,7 @@ def _as_matrix(data: Any) -> Floats:
 
 def _as_array(data: Any) -> Any:
     if isinstance(data, np.ma.MaskedArray):
-        return data.astype(float).filled(np.nan)
+        return np.ma.filled(data.astype(float), np.nan)
     try:
         array = np.asarray(data)
     except ValueError as error:
@@ -161,7 +161,7 @@ def _as_numbers(values: Any, subject: str) -> Floats:
         raise TypeError(f"{subject} is not numeric: {error}. {advice}") from error
 
 
-def _name_rows(bad: Bools) -> str:
+def _name_rows(bad: Any) -> str:
     rows = np.flatnonzero(bad)
     more = f" and {len(rows) - 8:,} more" if len(rows) > 8 else ""
     return f"row{'s' * (len(rows) > 1)} {', '.join(map(str, rows[:8]))}{more}"

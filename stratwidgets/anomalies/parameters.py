@@ -59,6 +59,7 @@ def threshold_for(scale: Scale, min_persistence: Any) -> float:
         raise ValueError(
             f"With inner_radius={scale.inner:g}, no manifold point can have a bar longer than "
             f"the default threshold s - r = {scale.outer - scale.inner:g}. Raise inner_radius "
-            f"well above {least:.3g} (try {RADIUS_RATIO * scale.outer:.3g}), or set min_persistence."
+            f"well above {least:.3g} (try {RADIUS_RATIO * scale.outer:.3g}), "
+            "or set min_persistence."
         )
     return scale.outer - scale.inner

@@ -21,6 +21,8 @@ def make_search(
     data: Any, metric: Metric = "euclidean", metric_params: dict[str, Any] | None = None
 ) -> Search:
     """Check the user's points, or square matrix of distances, and index them."""
+    if isinstance(data, Search):  # The explorers index a cloud once, and fit it many times.
+        return data
     if metric == "precomputed":
         return MetricSearch(as_distances(data), metric, {})
     points, params = as_points(data), dict(metric_params or {})

@@ -146,7 +146,7 @@ def _candidates(
                     squared += (tree.columns[axis, unsigned(start + i)] - here[axis]) ** 2
                 scratch[i] = squared
             for i in range(stop - start):
-                # Always writing, and only sometimes advancing, spares a branch that is hard to guess.
+                # Always writing, and only sometimes advancing, spares an erratic branch.
                 out[count] = tree.rows[unsigned(start + i)]
                 count += unsigned(scratch[i] <= reach)
         # Climb while this is a right child, then step to the sibling.

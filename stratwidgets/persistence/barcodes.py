@@ -49,7 +49,7 @@ def barcodes(
             f"for a barcode in degree {degree}."
         )
     counts = np.zeros(len(sizes), dtype=np.int64)
-    parts = [np.empty((0, 2))]
+    parts: list[Floats] = [np.empty((0, 2))]
     max_classes = _MAX_COCYCLE_BYTES // (8 * matrix_words(max(largest, 1)))
     n_classes = min(16 + largest // 4, max_classes)
     done = 0

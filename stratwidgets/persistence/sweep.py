@@ -94,7 +94,7 @@ def _sweep(n_points: int, degree: int, work: Workspace, bars: Floats) -> int:
     stretch = 8 * n_points
     start = 0
     for bucket in range(0, n_edges, stretch):
-        stop = np.int64(work.bucket_ends[min(bucket + stretch, n_edges) - 1])
+        stop = int(work.bucket_ends[min(bucket + stretch, n_edges) - 1])
         edges = work.sorted_edges[start:stop]
         finish_sorting(edges, fullest)
         i = 0
@@ -134,9 +134,11 @@ def _sweep(n_points: int, degree: int, work: Workspace, bars: Floats) -> int:
                 bars[n_bars, 0], bars[n_bars, 1] = birth, death
                 n_bars += 1
         start = stop
-        if n_components == 1 and n_live == 0:
-            if degree == 0 or not _any_birth(bits, words, work.sorted_edges[stop:n_edges]):
-                break
+        acyclic = n_components == 1 and n_live == 0
+        if acyclic and (
+            degree == 0 or not _any_birth(bits, words, work.sorted_edges[stop:n_edges])
+        ):
+            break
     return n_bars
 
 

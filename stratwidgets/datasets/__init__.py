@@ -1,0 +1,40 @@
+"""Seeded generators with ground truth, shipped samples, and the papers' own data."""
+
+from stratwidgets.datasets.conformations import cyclooctane
+from stratwidgets.datasets.downloads import fetch_chicago_gps, fetch_cyclooctane, fetch_henneberg
+from stratwidgets.datasets.henneberg_surface import henneberg
+from stratwidgets.datasets.sample import Sample
+from stratwidgets.datasets.shapes import (
+    crossing_planes,
+    disc,
+    hemisphere_on_plane,
+    hemisphere_through_plane,
+    intersecting_spheres,
+    pinched_torus,
+    sphere,
+    tangent_paraboloids,
+    three_planes,
+    torus,
+)
+from stratwidgets.datasets.shipped import load_cyclooctane, load_henneberg
+
+__all__ = [
+    "Sample",
+    "crossing_planes",
+    "cyclooctane",
+    "disc",
+    "fetch_chicago_gps",
+    "fetch_cyclooctane",
+    "fetch_henneberg",
+    "hemisphere_on_plane",
+    "hemisphere_through_plane",
+    "henneberg",
+    "intersecting_spheres",
+    "load_cyclooctane",
+    "load_henneberg",
+    "pinched_torus",
+    "sphere",
+    "tangent_paraboloids",
+    "three_planes",
+    "torus",
+]

@@ -1,0 +1,94 @@
+"""Other people's data, fetched on request and checked against known hashes."""
+
+import os
+import zipfile
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from stratwidgets._types import Floats
+
+_HOST = "https://raw.githubusercontent.com/"
+_TIMEOUT_SECONDS = 20
+
+
+class Source(NamedTuple):
+    path: str
+    sha256: str
+    stand_in: str  # A generator that needs no network.
+
+
+_CYCLOOCTANE = Source(
+    "appliedtopology/javaplex/05a288a4a99f27242d8f4b24e98d4cce749fb71a/"
+    "src/matlab/for_distribution/tutorial_examples/pointsCycloOctane.mat",
+    "6725fa217e770fe8a65c20d82c347cc5cfa17d557488b38a1b554d90566f79cc",
+    "load_cyclooctane()",
+)
+_HENNEBERG = Source(
+    "stolzbernadette/Geometric-Anomalies/165e506c0314386e932e8e42fcca2c9c8affa6ac/"
+    "Data_Sets/henneberg_point_cloud.mat",
+    "3bba210a8432e69e7084969194c05c0f1af30c92c5d89de46f00dba6577c1ddf",
+    "load_henneberg()",
+)
+_CHICAGO = Source(
+    "pfoser/mapconstruction/bf6792123e118f442f0e5f0f323d5af032c36062/"
+    "data/tracks/tracks_chicago.zip",
+    "f0e94f3734a4b1e5399bea365d93753eda25a0add3c583e846e7a3212f07c397",
+    "street_network()",
+)
+
+
+def fetch_cyclooctane() -> Floats:
+    """The 6040 × 24 conformations of Martin, Thompson, Coutsias and Watson (2010)."""
+    from scipy.io import loadmat
+
+    return np.ascontiguousarray(loadmat(_fetch(_CYCLOOCTANE))["pointsCycloOctane"])
+
+
+def fetch_henneberg() -> Floats:
+    """The 5456 × 3 sample of Henneberg's surface by Martin and Watson (2011)."""
+    from scipy.io import loadmat
+
+    return np.ascontiguousarray(loadmat(_fetch(_HENNEBERG))["X"].T)
+
+
+def fetch_chicago_gps() -> Floats:
+    """118,360 GPS fixes from Chicago, as x and y in metres (mapconstruction.org, ODbL)."""
+    with zipfile.ZipFile(_fetch(_CHICAGO)) as archive:
+        trips = sorted(name for name in archive.namelist() if name.startswith("chicago/trips/"))
+        lines = (line for name in trips for line in archive.read(name).splitlines())
+        return np.loadtxt(lines, usecols=(0, 1))
+
+
+def _fetch(source: Source) -> Path:
+    """The file, from the folder in STRATWIDGETS_DATA if that is set, else from the network."""
+    import pooch
+
+    name = source.path.rpartition("/")[2]
+    offline = f"The generated sample stratwidgets.datasets.{source.stand_in} needs no download."
+    if folder := os.environ.get("STRATWIDGETS_DATA"):
+        path = Path(folder).expanduser() / name
+        if not path.is_file():
+            raise FileNotFoundError(
+                f"STRATWIDGETS_DATA is set, but {folder} does not hold {name}. Put "
+                f"{_HOST}{source.path} there, or unset the variable. {offline}"
+            )
+        if pooch.file_hash(str(path)) != source.sha256:
+            raise ValueError(f"{path} is not the published file: its SHA-256 differs.")
+        return path
+    try:
+        return Path(
+            pooch.retrieve(
+                _HOST + source.path,
+                known_hash=source.sha256,
+                fname=name,
+                path=pooch.os_cache("stratwidgets"),
+                downloader=pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS),
+            )
+        )
+    except OSError as error:
+        raise ConnectionError(
+            f"Could not download {_HOST}{source.path}. If you have the file, set "
+            f"STRATWIDGETS_DATA to its folder. {offline}"
+        ) from error

@@ -1,0 +1,30 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import stratwidgets as sw
+from tests.support import missing
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def reference_data():
+    """The folder with the papers' data."""
+    folder = os.environ.get("STRATWIDGETS_DATA")
+    if not folder:
+        missing("STRATWIDGETS_DATA does not name a folder with the papers' data")
+    return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def cyclooctane(reference_data):
+    return sw.datasets.fetch_cyclooctane()
+
+
+@pytest.fixture(scope="session")
+def henneberg(reference_data):
+    return sw.datasets.fetch_henneberg()
