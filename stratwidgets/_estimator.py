@@ -48,4 +48,5 @@ class CloudEstimator(BaseEstimator):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.pairwise = getattr(self, "metric", None) == "precomputed"
+        tags.input_tags.positive_only = tags.input_tags.pairwise
         return tags

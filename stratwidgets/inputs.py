@@ -8,7 +8,7 @@ import numpy as np
 from stratwidgets._types import Floats
 
 # Squares of lengths between these bounds neither overflow nor vanish.
-_LARGEST = 1e140
+LARGEST = 1e140
 _SMALLEST = 1e-140
 
 
@@ -71,7 +71,7 @@ def as_length(name: str, value: Any, *, allow_zero: bool = False) -> float:
     if not (length > 0 or (allow_zero and length == 0)) or length == np.inf:
         least = "zero or positive" if allow_zero else "positive"
         raise ValueError(f"{name} must be {least} and finite; got {length:g}.")
-    if length and not _SMALLEST <= length <= _LARGEST:
+    if length and not _SMALLEST <= length <= LARGEST:
         raise ValueError(f"{name}={length:g} is too extreme to square. Rescale the data.")
     return length
 
@@ -97,7 +97,7 @@ def as_row(value: Any, n_rows: int) -> int:
 def _as_matrix(data: Any) -> Floats:
     if isinstance(data, str) or hasattr(data, "__fspath__"):
         raise TypeError(f"Expected points; got {data!r}. Read a file with load_points(path).")
-    if hasattr(data, "toarray"):
+    if hasattr(type(data), "toarray"):
         raise TypeError("Sparse data is not supported. Pass X.toarray().")
     columns = named_columns(data)
     if columns is not None:
@@ -123,7 +123,7 @@ def _as_matrix(data: Any) -> Floats:
             f"The data holds NaN or infinite values in {_name_rows(~np.isfinite(matrix).all(1))}. "
             "Drop those rows, for example with X[np.isfinite(X).all(axis=1)]."
         )
-    if largest and not _SMALLEST <= largest <= _LARGEST:
+    if largest and not _SMALLEST <= largest <= LARGEST:
         raise ValueError(
             f"Coordinates of size {largest:g} are too extreme to square. Rescale them."
         )
@@ -157,7 +157,7 @@ def _as_numbers(values: Any, subject: str) -> Floats:
                 )
     try:
         return np.array(values, dtype=np.float64, order="C")
-    except TypeError as error:
+    except (TypeError, ValueError) as error:
         raise TypeError(f"{subject} is not numeric: {error}. {advice}") from error
 
 

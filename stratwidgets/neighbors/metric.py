@@ -8,7 +8,7 @@ from sklearn.metrics import DistanceMetric, pairwise_distances
 from sklearn.neighbors import VALID_METRICS, NearestNeighbors
 
 from stratwidgets._types import Floats, Ints
-from stratwidgets.inputs import as_distances, as_points
+from stratwidgets.inputs import LARGEST, as_distances, as_points
 from stratwidgets.neighbors.base import Neighborhoods, Search
 from stratwidgets.neighbors.euclidean import EuclideanSearch
 
@@ -28,12 +28,25 @@ def make_search(
     points, params = as_points(data), dict(metric_params or {})
     if metric in ("euclidean", "l2", "minkowski", "nan_euclidean") and params in ({}, {"p": 2}):
         return EuclideanSearch(points)
-    # Left out, these would be estimated again within each annulus.
-    if metric == "seuclidean" and "V" not in params:
-        params["V"] = points.var(axis=0, ddof=1)
-    if metric == "mahalanobis" and not params:
-        params["VI"] = np.linalg.inv(np.atleast_2d(np.cov(points.T)))
-    return MetricSearch(points, metric, params)
+    if metric in ("seuclidean", "mahalanobis") and not params:
+        params = _spread(points, str(metric))
+    search = MetricSearch(points, metric, params)
+    # The search would pass over a NaN in silence, as if the point were far from all others.
+    search.check(search.nearest(np.array([0]), len(points))[0])
+    return search
+
+
+def _spread(points: Floats, metric: str) -> dict[str, Any]:
+    """Parameters that scikit-learn would otherwise estimate again within each annulus."""
+    if np.ptp(points, axis=0).all():
+        if metric == "seuclidean":
+            return {"V": points.var(axis=0, ddof=1)}
+        if np.linalg.matrix_rank(np.corrcoef(points.T)) == points.shape[1]:
+            return {"VI": np.linalg.inv(np.atleast_2d(np.cov(points.T)))}
+    raise ValueError(
+        f"metric={metric!r} divides by the data's spread, which is zero in some direction. "
+        "Drop the columns that are constant, or that follow from the others."
+    )
 
 
 class MetricSearch(Search):
@@ -57,8 +70,17 @@ class MetricSearch(Search):
             return self.points[np.ix_(rows, rows)]
         if self.metric in VALID_METRICS["ball_tree"]:  # Spares 0.2 ms of checks a call.
             measure = DistanceMetric.get_metric(self.metric, **self._params)
-            return np.asarray(measure.pairwise(self.points[rows]))
-        return np.asarray(pairwise_distances(self.points[rows], metric=self.metric, **self._params))
+            return self.check(measure.pairwise(self.points[rows]))
+        return self.check(pairwise_distances(self.points[rows], metric=self.metric, **self._params))
+
+    def check(self, distances: Floats) -> Floats:
+        """The same distances, if a barcode can be made of them."""
+        if not -1e-9 <= distances.min() <= distances.max() <= LARGEST:
+            raise ValueError(
+                f"metric={self.metric!r} gives NaN, infinite or negative distances on this data. "
+                "Drop the rows on which it is undefined, such as constant ones."
+            )
+        return distances
 
     def coordinates(self, rows: Ints) -> Floats:
         # Classical scaling.

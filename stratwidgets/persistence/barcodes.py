@@ -89,7 +89,7 @@ def _ripser_bars(distances: Floats, degree: int) -> Floats:
     # The smallest Rips complex with a class in degree k has 2k + 2 points.
     if len(distances) < 2 * degree + 2 or not distances.any():
         return np.empty((0, 2))
-    # ripser works in float32, whose range is narrow. A power of two rescales without rounding.
-    unit = 2.0 ** np.ceil(np.log2(distances.max()))
-    diagrams = ripser(distances / unit, distance_matrix=True, maxdim=degree)["dgms"]
-    return np.asarray(diagrams[degree] * unit)
+    # Only the order of the distances matters, and ripser's float32 holds their ranks exactly.
+    values, ranks = np.unique(squareform(distances, checks=False), return_inverse=True)
+    diagram = ripser(squareform(ranks + 1.0), distance_matrix=True, maxdim=degree)["dgms"][degree]
+    return np.asarray(values[diagram.astype(np.int64) - 1])

@@ -1,0 +1,82 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.spatial.distance import cdist
+
+from stratwidgets.neighbors import TOLERANCE, make_search
+from tests.persistence.truth import SETS
+
+
+def all_annuli(search, inner, outer, **options):
+    chunks = search.annuli(np.arange(len(search)), inner, outer, **options)
+    return [sorted(chunk.of(i)) for chunk in chunks for i in range(len(chunk.centres))]
+
+
+def by_brute_force(distances, inner, outer):
+    low, high = (
+        np.reshape(r, (-1, 1)) for r in (inner - TOLERANCE * outer, outer * (1 + TOLERANCE))
+    )
+    return [list(np.flatnonzero(row)) for row in (low <= distances) & (distances <= high)]
+
+
+@settings(max_examples=150)
+@given(
+    st.sampled_from(list(SETS)),
+    st.integers(0, 2**32),
+    st.integers(10, 400),
+    st.sampled_from([1, 2, 3, 4, 5, 8, 9]),
+    st.sampled_from([0, 0.5, 0.9]),
+    st.sampled_from([0, 1e7]),
+)
+def test_annuli_equal_brute_force(kind, seed, n, d, ratio, shift):
+    rng = np.random.default_rng(seed)
+    points = SETS[kind](rng, n, d) + shift
+    distances = cdist(points, points)
+    outer = rng.choice(distances.ravel()) or 1.0
+    found = all_annuli(make_search(points), ratio * outer, outer, max_pairs=5000)
+    assert found == by_brute_force(distances, ratio * outer, outer)
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cityblock", "chebyshev", "cosine", "precomputed"])
+def test_each_centre_can_have_its_own_radii(metric):
+    rng = np.random.default_rng(0)
+    points = rng.normal(size=(300, 3))
+    distances = cdist(points, points, "euclidean" if metric == "precomputed" else metric)
+    search = make_search(distances if metric == "precomputed" else points, metric)
+    outer = rng.uniform(0.1, 1.5, 300)
+    assert all_annuli(search, outer / 2, outer) == by_brute_force(distances, outer / 2, outer)
+    np.testing.assert_allclose(search.distances(np.arange(9)), distances[:9, :9], atol=1e-12)
+    nearest = search.nearest(np.arange(9), 4)[0]
+    np.testing.assert_allclose(nearest, np.sort(distances[:9])[:, :4], atol=1e-12)
+
+
+def test_a_far_outlier_costs_no_precision():
+    points = np.random.default_rng(0).random((500, 12)) * np.r_[1, 1, np.full(10, 0.01)]
+    points[[0, 7]] = [[1e9], [-3e8]]
+    expected = by_brute_force(cdist(points, points), 0.1, 0.2)
+    assert all_annuli(make_search(points), 0.1, 0.2) == expected
+
+
+def test_chunks_are_bounded():
+    search = make_search(np.random.default_rng(0).random((2000, 2)))
+    chunks = list(search.annuli(search.order, 0.05, 0.1, max_pairs=10_000))
+    assert sum(len(chunk.centres) for chunk in chunks) == 2000
+    assert max((chunk.sizes[:-1] ** 2 / 2).sum() for chunk in chunks) < 10_000
+
+
+def test_a_net_covers_the_cloud_and_is_spread_out():
+    points = np.random.default_rng(0).random((1000, 3))
+    kept, owners = make_search(points).net(0.2)
+    assert np.linalg.norm(points - points[kept[owners]], axis=1).max() <= 0.2 + 1e-6
+    assert (cdist(points[kept], points[kept]) + np.eye(len(kept))).min() > 0.2
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cityblock"])
+def test_within_reach_holds_every_neighbour(metric):
+    points = np.random.default_rng(0).random((3000, 2))
+    centres = np.argsort(points.sum(axis=1))[:100]
+    reached = make_search(points, metric).within_reach(centres, 0.05)
+    needed = np.flatnonzero(cdist(points[centres], points, metric).min(axis=0) <= 0.05)
+    assert set(needed) <= set(reached)
+    assert len(reached) <= 1.5 * len(needed)
