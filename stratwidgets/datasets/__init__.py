@@ -2,6 +2,13 @@
 
 from stratwidgets.datasets.conformations import cyclooctane
 from stratwidgets.datasets.downloads import fetch_chicago_gps, fetch_cyclooctane, fetch_henneberg
+from stratwidgets.datasets.embedded_graphs import (
+    EmbeddedGraph,
+    example_graph_2d,
+    example_graph_3d,
+    random_graph,
+)
+from stratwidgets.datasets.graph_samples import GraphSample, sample_graph, street_network
 from stratwidgets.datasets.henneberg_surface import henneberg
 from stratwidgets.datasets.sample import Sample
 from stratwidgets.datasets.shapes import (
@@ -19,10 +26,14 @@ from stratwidgets.datasets.shapes import (
 from stratwidgets.datasets.shipped import load_cyclooctane, load_henneberg
 
 __all__ = [
+    "EmbeddedGraph",
+    "GraphSample",
     "Sample",
     "crossing_planes",
     "cyclooctane",
     "disc",
+    "example_graph_2d",
+    "example_graph_3d",
     "fetch_chicago_gps",
     "fetch_cyclooctane",
     "fetch_henneberg",
@@ -33,7 +44,10 @@ __all__ = [
     "load_cyclooctane",
     "load_henneberg",
     "pinched_torus",
+    "random_graph",
+    "sample_graph",
     "sphere",
+    "street_network",
     "tangent_paraboloids",
     "three_planes",
     "torus",

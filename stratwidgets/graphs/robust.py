@@ -1,0 +1,89 @@
+"""The default method: trace the ridge of a net, simplify it, and fit it to all the points."""
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from stratwidgets._types import Bools, Floats, Ints
+from stratwidgets.graphs.checks import require_curves, require_fit
+from stratwidgets.graphs.linking import link
+from stratwidgets.graphs.ridge import Cells, find_ridge, pool
+from stratwidgets.graphs.rows import distinct_rows, group, spread
+from stratwidgets.graphs.simplify import noise_variance, simplify
+from stratwidgets.graphs.stars import Load, relax
+from stratwidgets.graphs.vertices import find_corners, find_isolated, place_leaves
+from stratwidgets.graphs.wire import Reconstruction, Wire
+from stratwidgets.neighbors import EuclideanSearch
+from stratwidgets.parallel import checkpoint
+
+_TUBE = 2.0  # Points further than this many ε from the graph are outliers.
+_ALOOF = 5.0  # An isolated vertex lies at least this far from every edge.
+_NOISE_SAMPLE = 500
+_SWEEPS = 4
+
+
+def reconstruct(points: Floats, epsilon: float) -> Reconstruction:
+    """Work on the distinct points in a fixed order, centred and in units of ε."""
+    rows, positions = distinct_rows(points)
+    origin = np.median(points[rows[spread(len(rows), _NOISE_SAMPLE)]], axis=0)
+    found = _reconstruct((points[rows] - origin) / epsilon, np.bincount(positions), epsilon)
+    return Reconstruction(
+        origin + epsilon * found.vertices,
+        found.edges,
+        [origin + epsilon * path for path in found.paths],
+        found.labels[positions],
+        found.dims[positions],
+        epsilon * found.residuals[positions],
+    )
+
+
+def _reconstruct(points: Floats, repeats: Ints, epsilon: float) -> Reconstruction:
+    search = EuclideanSearch(points)
+    require_curves(search, 1.0, epsilon)
+    cells = pool(search)
+    ridge = find_ridge(cells)
+    sample = points[spread(len(points), _NOISE_SAMPLE)]
+    wire = _fit(simplify(link(ridge.nodes, cells), ridge, sample), points, cells)
+    stops = (wire.degrees != 2) | find_corners(wire, ridge, noise_variance(wire, sample))
+    nearest, distances = wire.nearest(points, (cells.centres, cells.owners))
+    far = distances > _TUBE
+    if far.any():  # From afar, a point's nearest segment may be none of its cell's.
+        nearest[far], distances[far] = wire.nearest(points[far])
+    aloof = distances > _ALOOF
+    density = np.count_nonzero(~far) / max(wire.lengths.sum(), 1.0)
+    isolated = find_isolated(points[aloof], repeats[aloof] / np.median(repeats), density)
+    found = _assemble(wire, stops, isolated, points, nearest, distances)
+    require_fit(found, epsilon)
+    return found
+
+
+def _fit(wire: Wire, points: Floats, cells: Cells) -> Wire:
+    weights = np.ones(len(points))
+    for _ in range(_SWEEPS if len(wire.segments) else 0):
+        checkpoint()
+        nearest, distances = wire.nearest(points, (cells.centres, cells.owners))
+        owned = group(np.where(distances < _TUBE, nearest, -1), len(wire.segments))
+        wire = place_leaves(relax(wire, Load(points, weights, owned, 0.0), steps=2), points, owned)
+    return wire
+
+
+def _assemble(
+    wire: Wire, stops: Bools, isolated: Floats, points: Floats, nearest: Ints, distances: Floats
+) -> Reconstruction:
+    """Join the segments between stops into edges, and give each point its stratum."""
+    chains = wire.chains(stops)
+    tips = np.array([(nodes[0], nodes[-1]) for nodes, _ in chains], dtype=np.int64)
+    used, edges = np.unique(tips, return_inverse=True)
+    vertices = np.vstack([wire.nodes[used], isolated])
+    strata = np.full(len(wire.segments) + 1, -1)
+    for edge, (_, segments) in enumerate(chains):
+        strata[segments] = len(vertices) + edge
+    to_vertex, vertex = KDTree(vertices).query(points)
+    labels = np.select([to_vertex <= _TUBE, distances <= _TUBE], [vertex, strata[nearest]], -1)
+    return Reconstruction(
+        vertices,
+        edges.reshape(-1, 2),
+        [wire.nodes[nodes] for nodes, _ in chains],
+        labels,
+        np.where(labels < 0, -1, labels >= len(vertices)),
+        np.minimum(distances, to_vertex),
+    )

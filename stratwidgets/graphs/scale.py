@@ -1,0 +1,60 @@
+"""Estimate ε: the larger of the noise's reach and half the gaps along the graph."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from stratwidgets._types import Floats
+from stratwidgets.graphs.rows import distinct_rows
+from stratwidgets.neighbors import Search
+from stratwidgets.parallel import checkpoint
+
+_PROBES = 400
+_NEIGHBORS = 16
+_STRAIGHTEST = 0.4  # This share of the neighbourhoods is taken to be clear of vertices.
+_SLIM = 0.2  # A neighbourhood whose spread across is this share of that along is a line.
+
+
+class _Lines(NamedTuple):
+    """What lines through small neighbourhoods show."""
+
+    aspect: float
+    noise: float
+    gap: float
+
+
+def estimate_epsilon(search: Search) -> float:
+    """An ε for which the points are about an ε-sample of a graph, if they sample one at all.
+
+    The cloud is halved until the nearest points of a point lie along a line, not in a blob of
+    noise. Their distances from such lines give the noise.
+    """
+    points = search.points[distinct_rows(search.points)[0]]
+    if len(points) < 3:
+        return float(np.linalg.norm(points[-1] - points[0])) / 10 or 1.0
+    points = points[np.random.default_rng(0).permutation(len(points))]
+    lines = finest = _lines(points)
+    while lines.aspect > _SLIM and len(points) >= 4 * _NEIGHBORS:
+        checkpoint()
+        points = points[: len(points) // 2]
+        lines = _lines(points)
+    if lines.aspect > _SLIM:
+        return finest.gap / 2
+    return max(lines.noise, finest.gap / 2)
+
+
+def _lines(points: Floats) -> _Lines:
+    k = min(_NEIGHBORS, max(3, len(points) // 3))
+    around = points[KDTree(points, balanced_tree=False).query(points[:_PROBES], k=k)[1]]
+    around -= around.mean(axis=1, keepdims=True)
+    # The Gram matrices are k × k in any ambient dimension.
+    values, vectors = np.linalg.eigh(around @ around.transpose(0, 2, 1))
+    along = vectors[..., -1] * np.sqrt(values[:, -1:])
+    across = np.maximum((around**2).sum(axis=2) - along**2, 0) * k / (k - 2)
+    aspects = np.sqrt(across.sum(axis=1) / values[:, -1])
+    aspect = np.quantile(aspects, _STRAIGHTEST)
+    straight = aspects <= max(aspect, _SLIM / 2)
+    gaps = np.diff(np.sort(along[straight]), axis=1).max(axis=1)
+    noise = 1.15 * np.sqrt(np.quantile(across[aspects <= aspect], 0.95))
+    return _Lines(float(aspect), float(noise), float(np.quantile(gaps, 0.9)))

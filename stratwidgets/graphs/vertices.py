@@ -1,0 +1,106 @@
+"""The vertices that no crossing of lines gives: corners, leaves and isolated points.
+
+Lengths are in units of ε.
+"""
+
+import numpy as np
+from scipy.spatial import KDTree
+from scipy.special import ndtr
+
+from stratwidgets._types import Bools, Floats, Ints
+from stratwidgets.graphs.ridge import Ridge
+from stratwidgets.graphs.rows import Groups, group, means
+from stratwidgets.graphs.simplify import REACH, bend_price
+from stratwidgets.graphs.wire import Wire
+from stratwidgets.neighbors import EuclideanSearch
+
+_LEAST_TURN = np.radians(13)
+_TIP = 25.0  # A leaf's density is measured over this length.
+_CLUSTER = 2.5
+_CLEARING = 8.0
+
+
+def find_corners(wire: Wire, ridge: Ridge, variance: float) -> Bools:
+    """Which nodes of two segments the points follow better as a kink than as a smooth bend."""
+    nearest, distances = wire.nearest(ridge.centres)
+    owned, ends = group(np.where(distances < REACH, nearest, -1), len(wire.segments)), wire.ends
+    corners = np.zeros(len(wire.nodes), dtype=bool)
+    for node in np.flatnonzero(wire.degrees == 2):
+        arms = wire.nodes[wire.segments.ravel()[ends.of(node) ^ 1]] - wire.nodes[node]
+        lengths = np.linalg.norm(arms, axis=1)
+        first, second = arms / lengths[:, None]
+        if -first @ second > np.cos(_LEAST_TURN):
+            continue
+        left, right = (owned.of(end // 2) for end in ends.of(node))
+        rows = np.concatenate([left, right])
+        offsets = ridge.centres[rows] - wire.nodes[node]
+        along = np.concatenate([-offsets[: len(left)] @ first, offsets[len(left) :] @ second])
+        inward = offsets @ (first + second) / np.linalg.norm(first + second)
+        weights = ridge.counts[rows] / ridge.density[rows] * (np.abs(along) < lengths.min())
+        gain = _misfit(along, along**2, inward, weights) - _misfit(
+            along, np.abs(along), inward, weights
+        )
+        sparsity = (weights / ridge.density[rows]).sum() / (weights.sum() + 1e-12)
+        corners[node] = gain > bend_price(variance, sparsity)
+    return corners
+
+
+def _misfit(along: Floats, shape: Floats, heights: Floats, weights: Floats) -> float:
+    """What a line plus a multiple of `shape` leaves unexplained of the heights."""
+    root = np.sqrt(weights)
+    design = np.column_stack([root, root * along, root * shape])
+    rest = root * heights - design @ np.linalg.lstsq(design, root * heights)[0]
+    return float(rest @ rest)
+
+
+def place_leaves(wire: Wire, points: Floats, owned: Groups) -> Wire:
+    """Slide each leaf along its segment to where the points end, less what noise adds."""
+    nodes, ends = wire.nodes.copy(), wire.ends
+    for leaf in np.flatnonzero(wire.degrees == 1):
+        (end,) = ends.of(leaf)
+        inward = wire.nodes[wire.segments.ravel()[end ^ 1]] - nodes[leaf]
+        length = np.linalg.norm(inward)
+        offsets = points[owned.of(end // 2)] - nodes[leaf]
+        depths = offsets @ inward / length
+        tip = depths < min(_TIP, 0.75 * length)
+        if tip.sum() > 1:
+            across = np.mean((offsets[tip] ** 2).sum(axis=1) - depths[tip] ** 2)
+            sigma = np.sqrt(max(across, 1e-12) / max(points.shape[1] - 1, 1))
+            nodes[leaf] += _start_of(np.sort(depths[tip]), sigma) * inward / length
+    return Wire(nodes, wire.segments)
+
+
+def _start_of(depths: Floats, sigma: float) -> float:
+    """Where a uniform density starts, from its sorted sample with noise of deviation `sigma`.
+
+    Each of the first points is compared with the depth at which one of its rank is expected.
+    """
+    settled = depths[min(np.searchsorted(depths, depths[0] + 4 * sigma), len(depths) // 2 - 1) :]
+    gap = (settled[-1] - settled[0]) / (len(settled) - 1) + 1e-12
+    # An even sample has a point at the very end. A random one starts most of a gap later.
+    lag = min(6, len(settled) - 1)
+    randomness = min(np.var(settled[lag:] - settled[:-lag]) / (lag * gap**2), 1.0)
+    ranks = np.arange(min(1 + int(sigma / gap), len(depths)))
+    lead = max(0.7 * randomness, min(0.5, sigma / gap))
+    z = np.linspace(-5, 5, 101)
+    passed = sigma * (z * ndtr(z) + np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi))
+    wanted = (ranks + lead) * gap
+    expected = np.where(wanted < passed[-1], np.interp(wanted, passed, sigma * z), wanted)
+    return float(np.mean(depths[ranks] - np.minimum(expected, 1.0)))
+
+
+def find_isolated(points: Floats, repeats: Ints, density: float) -> Floats:
+    """The centres of tight clusters among the points that no edge explains.
+
+    `repeats` says how many points each stands for, and `density` is that of the edges.
+    """
+    if not len(points):
+        return points
+    owners = EuclideanSearch(points).net(_CLUSTER)[1]
+    centres, counts = means(points, owners), np.bincount(owners, repeats)
+    tree = KDTree(centres)
+    near = tree.sparse_distance_matrix(tree, _CLEARING, 2, "ndarray")
+    around = np.bincount(near["i"], counts[near["j"]]) - counts
+    scattered = np.count_nonzero(counts < 2) > 2
+    least = max(3.0, density / 4) if scattered else 2.0 if density > 3 else 0.0
+    return centres[(counts >= least + around) & (counts > 2 * around)]
