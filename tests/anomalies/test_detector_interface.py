@@ -77,7 +77,7 @@ def test_bad_data(X, message):
 
 
 def test_a_metric_that_gives_nan_is_refused():
-    with pytest.raises(ValueError, match="correlation.*NaN"):
+    with pytest.raises(ValueError, match=r"correlation.*NaN"):
         detector(metric="correlation").fit(GRID)
 
 

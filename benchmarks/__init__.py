@@ -1,0 +1,1 @@
+"""Comparisons with other libraries. Run one with `python -m benchmarks.NAME`."""
