@@ -44,7 +44,7 @@ _MODULE_OF = {
     "explore_graph": "widgets.graph_explorer",
     "playground": "widgets.shape_playground",
 }
-_SUBPACKAGES = ("datasets", "plotting", "widgets")
+_SUBPACKAGES = ("datasets", "io", "plotting", "widgets")
 
 __all__ = [*_MODULE_OF, *_SUBPACKAGES]
 

@@ -1,0 +1,29 @@
+"""PyVista scenes and matplotlib figures. Nothing here knows of widgets."""
+
+from stratwidgets.plotting.barcode import plot_barcode
+from stratwidgets.plotting.functions import (
+    plot_annulus,
+    plot_ball,
+    plot_bar_profile,
+    plot_cloud,
+    plot_graph,
+    plot_partition,
+    plot_residuals,
+    plot_scale,
+    plot_sweep,
+)
+from stratwidgets.plotting.opengl import screenshot
+
+__all__ = [
+    "plot_annulus",
+    "plot_ball",
+    "plot_bar_profile",
+    "plot_barcode",
+    "plot_cloud",
+    "plot_graph",
+    "plot_partition",
+    "plot_residuals",
+    "plot_scale",
+    "plot_sweep",
+    "screenshot",
+]

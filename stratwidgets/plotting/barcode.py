@@ -1,0 +1,124 @@
+"""A point's barcode, beside persim's persistence diagram."""
+
+import matplotlib
+import numpy as np
+import persim
+from matplotlib.collections import LineCollection
+
+from stratwidgets.anomalies.inspection import Inspection
+from stratwidgets.plotting.annulus import BarChoice, chosen_bars
+from stratwidgets.plotting.coloring import GREY, hue
+from stratwidgets.plotting.figure import FONT_SIZE, Figure
+
+_MAX_BARS = 24  # The diagram shows the shorter ones too.
+_MIN_ROWS = 6
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+
+
+def subscript(number: int) -> str:
+    return str(number).translate(_SUBSCRIPTS)
+
+
+class BarcodePlot:
+    """One figure, redrawn for point after point: a new one would take ten times as long.
+
+    A bar that counts has a colour, and reaches past its tick, which marks the threshold.
+    """
+
+    def __init__(self, *, on_page: bool = False, with_diagram: bool = True) -> None:
+        self.figure = figure = Figure(4.4 if with_diagram else 2.5, 1.75, on_page=on_page)
+        self._code = code = figure.plain_axes((0.12, 0.38, 2.25, 1.3), "Vietoris-Rips radius")
+        self._diagram = diagram = figure.plain_axes((3.0, 0.38, 1.3, 1.3))
+        with matplotlib.rc_context():  # persim resets the global style.
+            persim.plot_diagrams(
+                np.zeros((1, 2)), xy_range=[0, 1, 0, 1], ax_color=GREY, legend=False, ax=diagram
+            )
+        figure.restyle(diagram, "birth", "death")
+        diagram.set_visible(with_diagram)
+        code.spines["left"].set_visible(False)
+        code.set(yticks=[], ylim=(1, 0))
+
+        self._diagonal, self._points = diagram.lines[0], diagram.collections[0]
+        self._diagonal.set(linestyle="-", linewidth=0.8)
+        self._bars = code.add_collection(LineCollection([], capstyle="butt"))
+        (self._ticks,) = code.plot([], [], "|", color=figure.ink, markeredgewidth=1.2)
+        (self._sweep,) = code.plot([], [], color=figure.ink, linewidth=1.2)
+        (self._corner,) = diagram.plot([], [], color=figure.ink, linewidth=0.8)
+        (self._threshold,) = diagram.plot([], [], "--", color=figure.ink, linewidth=1)
+        text = {"color": figure.ink, "size": FONT_SIZE, "ha": "right", "va": "bottom"}
+        self._note = code.text(1, 0.02, "", transform=code.transAxes, **text)
+        self._changing = [
+            *(self._bars, self._ticks, self._sweep, self._note),
+            *(self._threshold, self._corner, self._points),
+        ]
+        self._backdrop: tuple[float, object] | None = None
+        self._limit, self._n_shown = 1.0, 0
+
+    def show(self, inspection: Inspection, filtration: float = 0.0, bar: BarChoice = None) -> None:
+        bars, threshold = inspection.bars, inspection.threshold
+        chosen = chosen_bars(inspection, bar)
+        colors = [
+            hue(i) if counted or i in chosen else GREY
+            for i, counted in enumerate(inspection.counted)
+        ]
+        # No two points of an annulus are farther apart than 2s.
+        self._limit = limit = 2 * inspection.scale.outer
+        self._code.set_xlim(0, limit)
+        self._diagram.set(xlim=(-0.04 * limit, limit), ylim=(-0.04 * limit, limit))
+        self._diagonal.set_data([0, limit], [0, limit])
+
+        shown = bars[:_MAX_BARS]
+        self._n_shown = len(shown)
+        heights = (np.arange(len(shown)) + 0.5) / self._n_rows
+        width = min(60 / self._n_rows, 6)
+        self._bars.set(
+            segments=np.dstack([shown, np.column_stack([heights, heights])]),
+            color=colors[:_MAX_BARS],
+            linewidth=[width * (1.5 if i == bar else 1) for i in range(len(shown))] or 1,
+        )
+        self._ticks.set(data=(shown[:, 0] + threshold, heights), markersize=1.6 * width)
+        left_out = f", longest {len(shown)} of {len(bars)}" if len(bars) > len(shown) else ""
+        degree = subscript(inspection.scale.dim - 1)
+        self._note.set_text(f"H{degree}{left_out}" if len(bars) else f"H{degree}: no bars")
+
+        sizes = [12 if color == GREY else 32 for color in colors]
+        self._points.set(offsets=bars[::-1], facecolor=colors[::-1], sizes=sizes[::-1])
+        self._threshold.set_data([0, limit], [threshold, limit + threshold])
+        # The classes alive at the filtration radius lie above and to the left of this corner.
+        self._sweep.set(data=([filtration, filtration], [0, 1]), visible=filtration > 0)
+        corner = [-limit, filtration, filtration], [filtration, filtration, limit]
+        self._corner.set(data=corner, visible=filtration > 0)
+
+    def png(self) -> bytes:
+        """The picture. The axes cost most of the time, and are drawn only when s changes."""
+        canvas = self.figure.agg
+        if self._backdrop is None or self._backdrop[0] != self._limit:
+            for artist in self._changing:
+                artist.set_animated(True)
+            canvas.draw()
+            self._backdrop = self._limit, canvas.copy_from_bbox(self.figure.bbox)
+        canvas.restore_region(self._backdrop[1])
+        for artist in self._changing:
+            self.figure.draw_artist(artist)
+        return self.figure.png(redraw=False)
+
+    def bar_at(self, x: float, y: float) -> int | None:
+        """The bar under a place given as shares of the figure's size, in either plot."""
+        if place := self.figure.data_at(self._code, x, y):
+            number = int(place[1] * self._n_rows)
+            return number if number < self._n_shown else None
+        if (place := self.figure.data_at(self._diagram, x, y)) and self._n_shown:
+            gaps = np.linalg.norm(np.asarray(self._points.get_offsets())[::-1] - place, axis=1)
+            return int(gaps.argmin()) if gaps.min() < 0.08 * self._limit else None
+        return None
+
+    @property
+    def _n_rows(self) -> int:
+        return max(self._n_shown + 2, _MIN_ROWS)
+
+
+def plot_barcode(inspection: Inspection) -> Figure:
+    """The barcode and persistence diagram of `detector.inspect(i)`."""
+    plot = BarcodePlot()
+    plot.show(inspection)
+    return plot.figure

@@ -1,0 +1,50 @@
+"""Where a scene is seen from. The projection is parallel, so that equal lengths look equal."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from stratwidgets._types import Floats
+
+_MARGIN = 1.08
+
+
+class Camera(NamedTuple):
+    """Lengths are in units of the scene's radius, and places are relative to its centre.
+
+    `right` and `up` are the screen's axes, `focus` is at the middle of the picture, and the
+    picture shows at least `extent` to the side of it and above it.
+    """
+
+    right: tuple[float, ...]
+    up: tuple[float, ...]
+    focus: tuple[float, ...] = (0.0, 0.0, 0.0)
+    extent: tuple[float, ...] = (_MARGIN, _MARGIN)
+
+    @property
+    def axes(self) -> Floats:
+        """Right, up, and toward the viewer, as rows."""
+        return np.array([self.right, self.up, np.cross(self.right, self.up)])
+
+    def project(self, places: Floats) -> Floats:
+        return np.asarray((places - self.focus) @ self.axes.T)
+
+    def fitted_to(self, places: Floats) -> "Camera":
+        """The same direction of view, with these places filling the picture."""
+        seen = self.project(places)[:, :2]
+        low, high = seen.min(axis=0), seen.max(axis=0)
+        focus = self.focus + (low + high) / 2 @ self.axes[:2]
+        extent = np.maximum(_MARGIN * (high - low) / 2, 0.1)
+        return self._replace(focus=tuple(focus.tolist()), extent=tuple(extent.tolist()))
+
+
+FROM_ABOVE = Camera((1.0, 0.0, 0.0), (0.0, 1.0, 0.0))
+
+
+def oblique(axes: Floats | None = None, azimuth: float = 25, elevation: float = 25) -> Camera:
+    """A view from aslant, in which the third of the `axes` (rows) points up."""
+    turn, tilt = np.radians([azimuth, elevation])
+    right = np.array([np.cos(turn), np.sin(turn), 0])
+    up = np.array([-np.sin(turn) * np.sin(tilt), np.cos(turn) * np.sin(tilt), np.cos(tilt)])
+    axes = np.eye(3) if axes is None else axes
+    return Camera(tuple((right @ axes).tolist()), tuple((up @ axes).tolist()))

@@ -1,0 +1,147 @@
+"""A fitted graph over its sample, a point's ball, and the residuals of the edges."""
+
+from typing import Any
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from stratwidgets._types import Floats, Ints
+from stratwidgets.graphs import Inspection
+from stratwidgets.graphs.steps import count
+from stratwidgets.neighbors import Search
+from stratwidgets.plotting import coloring
+from stratwidgets.plotting.closeup import (
+    closeup_space,
+    highlight,
+    is_faithful,
+    marker,
+    shells,
+    thinned,
+)
+from stratwidgets.plotting.coloring import INK, PALE, Coloring, Swatch, hue
+from stratwidgets.plotting.figure import Figure
+from stratwidgets.plotting.scene import Layer, Scene, dots, polylines
+from stratwidgets.projection import Projection
+
+_BALL, _HOLE = 10, 8  # The annulus's radii, in units of epsilon.
+_MAX_ANCHORS = 20_000
+_MAX_EDGES_PLOTTED = 40
+_POINT_SWATCHES = {
+    1: Swatch("edge", coloring.SKY),
+    0: Swatch("vertex", coloring.VERMILION, coloring.LARGE),
+    -1: Swatch("outlier", coloring.PURPLE),
+}
+
+
+def graph_size(graph: Any) -> str:
+    return (
+        f"{count(len(graph.vertices_), 'vertex', 'vertices')}, {count(len(graph.edges_), 'edge')}"
+    )
+
+
+def by_point_dim(dims: Ints) -> Coloring:
+    return coloring.by_swatch(dims, _POINT_SWATCHES)
+
+
+def graph_coloring(graph: Any, name: str) -> Coloring:
+    if name == "dimension":
+        return by_point_dim(graph.point_dims_)
+    if name == "residual":  # In units of epsilon. Outliers must not stretch the ramp.
+        residuals = np.where(graph.labels_ < 0, np.nan, graph.residuals_ / graph.epsilon_)
+        return coloring.by_value(residuals, missing="outlier")
+    if name != "stratum":
+        raise ValueError(f"color_by is 'dimension', 'stratum' or 'residual'; got {name!r}.")
+    names = [f"vertex {i}" for i in range(len(graph.vertices_))]
+    names += [f"edge {j}" for j in range(len(graph.edges_))]
+    return coloring.by_group(graph.labels_, names, other="outlier")
+
+
+def step_coloring(graph: Any, number: int) -> Coloring:
+    """The colours of one of the paper's steps, counted from 1."""
+    labels = graph.steps_[number - 1].labels
+    if number == 2:
+        return by_point_dim(labels)
+    if number == len(graph.steps_):
+        return graph_coloring(graph, "stratum")
+    noun = {1: "piece", 3: "vertex"}.get(number, "edge")
+    return coloring.by_group(labels, [f"{noun} {i}" for i in range(labels.max() + 1)])
+
+
+def graph_layers(graph: Any, projection: Projection) -> tuple[Layer, ...]:
+    """The edges and the vertices, where the projection puts them."""
+    vertices, paths = graph.vertices_, graph.edge_paths_
+    if not projection.faithful:
+        paths = [_subdivided(path) for path in paths]
+        places = _carried(np.vstack([vertices, *paths]), graph.points_, projection.coordinates)
+        vertices, *paths = np.split(places, np.cumsum([len(vertices), *map(len, paths)])[:-1])
+    return Layer(polylines(paths), INK, 1.5, on_top=True), Layer(
+        dots(vertices), INK, 7, on_top=True
+    )
+
+
+def ball_layers(projection: Projection, point: Inspection) -> tuple[Layer, ...]:
+    """The selected point and its annulus, within the whole cloud."""
+    places = projection.coordinates
+    centre = marker(places[point.index])._replace(color=coloring.GREEN)
+    layers = highlight(places[thinned(point.annulus)]), centre
+    if not projection.faithful:
+        return layers
+    return *layers, shells(places[point.index], _BALL * point.epsilon)
+
+
+def ball_scene(search: Search, point: Inspection) -> Scene:
+    """The ball, the annulus's components, and the rays to their midpoints that make the angle."""
+    shown = thinned(np.arange(len(point.annulus)))
+    inside = thinned(np.setdiff1d(point.ball, np.append(point.annulus, point.index)))
+    rows = np.concatenate([point.annulus[shown], inside, [point.index]])
+    space = closeup_space(search, point.index, rows, _BALL * point.epsilon)
+    codes = np.concatenate([2 + point.components[shown] % 250, np.ones(len(inside), int), [0]])
+    n_parts = min(len(point.midpoints), 250)
+    swatches = [Swatch("centre", coloring.GREEN, 10), Swatch("ball", PALE, 5)]
+    swatches += [Swatch(f"component {i + 1}" * (n_parts < 6), _apart(i), 6) for i in range(n_parts)]
+
+    ends = _carried(point.midpoints, search.points[rows], space.points)
+    layers = (
+        shells(space.centre, _HOLE * point.epsilon, _BALL * point.epsilon, color=PALE),
+        Layer(polylines([np.array([space.centre, end]) for end in ends]), INK, 1.5, on_top=True),
+        marker(space.centre)._replace(color=coloring.GREEN),
+    )
+    notes = [] if is_faithful(search) else ["Local PCA coordinates."]
+    notes += [] if point.angle is None else [f"Angle: {point.angle:.0f}°"]
+    return Scene(space, Coloring(codes, tuple(swatches)), layers, " ".join(notes), rows)
+
+
+def residuals_figure(graph: Any, *, on_page: bool = False) -> Figure:
+    """How far each edge's points lie from it. Of many edges, the worst are shown."""
+    table = graph.edge_table().nlargest(_MAX_EDGES_PLOTTED, "rms_residual").sort_index()
+    worst = f", the worst {len(table)}" if len(table) < len(graph.edges_) else ""
+    figure = Figure(4.4, 2.6, on_page=on_page)
+    axes = figure.plain_axes((0.5, 0.45, 3.8, 1.9), f"edge{worst}", "distance to the edge / ε")
+    places, colors = np.arange(len(table)), [hue(len(graph.vertices_) + j) for j in table.index]
+    axes.bar(places, table.rms_residual / graph.epsilon_, color=colors, label="root mean square")
+    axes.plot(places, table.max_residual / graph.epsilon_, "_", color=figure.ink, label="largest")
+    axes.axhline(1, color=figure.ink, linestyle="--", linewidth=1, label="ε")
+    every = 1 + len(table) // 14
+    axes.set_xticks(places[::every], map(str, table.index[::every]))
+    figure.key(axes)
+    return figure
+
+
+def _apart(number: int) -> str:
+    return hue(number + (number >= 2))  # Green is the centre's.
+
+
+def _subdivided(path: Floats) -> Floats:
+    """A projection may bend a straight edge."""
+    steps = np.linspace(0, len(path) - 1, 1 + (len(path) - 1) * (1 + 24 // len(path)))
+    return np.column_stack([np.interp(steps, np.arange(len(path)), axis) for axis in path.T])
+
+
+def _carried(places: Floats, points: Floats, images: Floats) -> Floats:
+    """Where a map that takes `points` to `images` takes places near them. Exact if it is linear."""
+    step = 1 + len(points) // _MAX_ANCHORS
+    origin, middle = points.mean(axis=0), images.mean(axis=0)
+    points, images, places = points[::step] - origin, images[::step] - middle, places - origin
+    linear = np.linalg.lstsq(points, images, rcond=None)[0]
+    nearest = KDTree(points).query(places, k=range(1, 1 + min(12, len(points))))[1]
+    return np.asarray(middle + places @ linear + (images - points @ linear)[nearest].mean(axis=1))

@@ -1,0 +1,126 @@
+"""A scene as a matplotlib figure, which needs no OpenGL, or as a PyVista plotter."""
+
+from typing import Any
+
+import numpy as np
+import pyvista as pv
+from matplotlib.cm import ScalarMappable
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.colors import ListedColormap, Normalize, to_rgba_array
+
+from stratwidgets._types import Floats, Ints
+from stratwidgets.plotting.camera import Camera
+from stratwidgets.plotting.coloring import INK, RAMP, Coloring
+from stratwidgets.plotting.figure import DARK_INK, FONT_SIZE, Figure
+from stratwidgets.plotting.scene import Scene, dots, in_3d
+
+_POINTS_PER_PIXEL = 0.65
+_MAX_LEGEND = 12
+_SIZE = 4.0
+
+
+def to_figure(
+    scenes: list[Scene], camera: Camera | None = None, titles: list[str] | None = None
+) -> Figure:
+    """The scenes side by side, each over its legend."""
+    width = 5.2 if len(scenes) == 1 else min(_SIZE, 8.4 / len(scenes))
+    height = min(width, _SIZE) + 0.5
+    figure = Figure(width * len(scenes), height)
+    for position, scene in enumerate(scenes):
+        axes = figure.plain_axes((position * width + 0.05, 0.5, width - 0.1, height - 0.78))
+        _draw(axes, scene, camera or scene.space.home)
+        _draw_legend(figure, axes, scene.coloring, 4 if len(scenes) == 1 else 3)
+        if titles:
+            axes.set_title(titles[position], size=FONT_SIZE + 1, parse_math=False)
+    return figure
+
+
+def to_plotter(scene: Scene, camera: Camera | None = None) -> Any:
+    """The scene in the data's own units. Nothing is rendered yet, so this needs no OpenGL."""
+    space, plotter = scene.space, pv.Plotter()
+    for code, swatch in enumerate(scene.coloring.swatches):
+        if (members := scene.coloring.codes == code).any():
+            plotter.add_mesh(
+                dots(space.points[members]),
+                color=_solid(swatch.color),
+                point_size=1.5 * swatch.size,
+                render_points_as_spheres=True,
+                label=swatch.name or None,
+            )
+    for layer in scene.layers:
+        if layer.mesh.n_points:
+            plotter.add_mesh(
+                layer.mesh,
+                color=_solid(layer.color),
+                point_size=1.5 * layer.size,
+                line_width=layer.size,
+                opacity=layer.opacity,
+                render_points_as_spheres=True,
+            )
+    if 0 < len(scene.coloring.legend()) <= _MAX_LEGEND:
+        plotter.add_legend(face="circle", size=(0.2, 0.035 * len(scene.coloring.legend())))
+    camera = camera or space.home
+    focus = in_3d(space.centre) + space.radius * np.array(camera.focus)
+    plotter.camera_position = [focus + 6 * space.radius * camera.axes[2], focus, camera.up]
+    plotter.camera.parallel_projection = True
+    aspect = plotter.window_size[0] / plotter.window_size[1]
+    plotter.camera.parallel_scale = space.radius * max(camera.extent[0] / aspect, camera.extent[1])
+    return plotter
+
+
+def _draw(axes: Any, scene: Scene, camera: Camera) -> None:
+    def seen(places: Floats) -> Floats:
+        return camera.project(scene.space.normalised(np.asarray(places)))
+
+    drawn, swatches = scene.drawn(), scene.coloring.swatches
+    places, codes = seen(scene.space.points[drawn]), scene.coloring.codes[drawn]
+    sizes = np.array([swatch.size for swatch in swatches])[codes]
+    sizes = sizes * _POINTS_PER_PIXEL * scene.point_scale
+    colors = to_rgba_array([_solid(swatch.color) for swatch in swatches])[codes]
+    # As in the browser, far points fade.
+    colors += np.clip(0.1 - places[:, 2:] / 2, 0, 0.6) * (1 - colors)
+    order = np.lexsort((sizes, places[:, 2]))
+    axes.scatter(
+        *places[order, :2].T,
+        s=sizes[order] ** 2,
+        c=colors[order],
+        edgecolors=colors[order] * (0.8, 0.8, 0.8, 1),
+        linewidths=0.3,
+        zorder=2,
+    )
+    for layer in scene.layers:
+        mesh, width = layer.mesh, _POINTS_PER_PIXEL * layer.size
+        places = seen(mesh.points)[:, :2]
+        style = {"color": _solid(layer.color), "alpha": layer.opacity}
+        style["zorder"] = 1 + layer.on_top * (3 if mesh.n_verts else 2)
+        if mesh.n_verts:
+            axes.scatter(*places.T, s=width**2, linewidths=0, **style)
+        elif mesh.n_lines:
+            lines = places[_corners(mesh.lines, 2)]
+            axes.add_collection(LineCollection(lines, linewidths=width, capstyle="round", **style))
+        elif mesh.n_cells:
+            axes.add_collection(PolyCollection(places[_corners(mesh.faces, 3)], lw=0, **style))
+    box = np.array(axes.bbox.size)
+    across, up = box * np.max(camera.extent / box)
+    axes.set(xlim=(-across, across), ylim=(-up, up))
+    axes.set_axis_off()
+
+
+def _draw_legend(figure: Figure, axes: Any, coloring: Coloring, n_columns: int) -> None:
+    if coloring.limits is not None:
+        ramp = ScalarMappable(Normalize(*coloring.limits), ListedColormap(RAMP))
+        bar = axes.inset_axes((0.25, -0.05, 0.5, 0.025))
+        figure.colorbar(ramp, bar, orientation="horizontal").ax.tick_params(labelsize=FONT_SIZE)
+    elif 0 < len(legend := coloring.legend()) <= _MAX_LEGEND:
+        for swatch, count in legend:
+            name = f" {swatch.name} {count:,}"  # matplotlib hides a name that starts with "_".
+            axes.plot([], [], "o", color=_solid(swatch.color), markersize=5, label=name)
+        figure.key(axes, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=n_columns)
+
+
+def _corners(cells: Any, count: int) -> Ints:
+    return np.asarray(cells).reshape(-1, count + 1)[:, 1:]
+
+
+def _solid(color: str) -> str:
+    return DARK_INK if color == INK else color

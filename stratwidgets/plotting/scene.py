@@ -1,0 +1,127 @@
+"""A coloured cloud and the PyVista meshes over it: what the browser and the figures all draw."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyvista as pv
+
+from stratwidgets._types import Floats, Ints
+from stratwidgets.plotting.camera import FROM_ABOVE, Camera, oblique
+from stratwidgets.plotting.coloring import LARGE, Coloring
+
+#: More points than this hide each other, and make a browser with no graphics card stutter.
+MAX_DRAWN = 100_000
+
+
+class Layer(NamedTuple):
+    """Points, lines or triangles in one colour. `size` is a diameter or a width, in pixels."""
+
+    mesh: Any
+    color: str
+    size: float = 1.0
+    opacity: float = 1.0
+    on_top: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """Points in two or three dimensions, the ball that frames them, and the first camera."""
+
+    points: Floats = field(repr=False)
+    centre: Floats
+    radius: float
+    home: Camera
+
+    @classmethod
+    def around(cls, points: Floats) -> "Space":
+        centre = (points.min(axis=0) + points.max(axis=0)) / 2
+        radius = float(np.linalg.norm(points - centre, axis=1).max()) or 1.0
+        direction = FROM_ABOVE if points.shape[1] == 2 else oblique()
+        return cls(points, centre, radius, direction.fitted_to(in_3d(points - centre) / radius))
+
+    @property
+    def flat(self) -> bool:
+        return bool(self.points.shape[1] == 2)
+
+    @cached_property
+    def shuffled(self) -> Ints:
+        return np.random.default_rng(0).permutation(len(self.points))
+
+    def normalised(self, places: Floats) -> Floats:
+        """Places in 3D, as a camera measures them. These survive float32 in any units."""
+        return (in_3d(places) - in_3d(self.centre)) / self.radius
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """`rows` gives each point's row in the user's data, if that is not its position."""
+
+    space: Space
+    coloring: Coloring
+    layers: tuple[Layer, ...] = ()
+    caption: str = ""
+    rows: Ints | None = None
+    #: Where not all points can be drawn, those that are large here, or else in `coloring`, are.
+    classes: Coloring | None = None
+
+    @property
+    def point_scale(self) -> float:
+        """Crowded points are drawn smaller."""
+        return float(np.clip((8000 / (1 + len(self.space.points))) ** 0.3, 0.6, 1))
+
+    def without(self, names: Collection[str]) -> "Scene":
+        """The scene less the points of these entries of its legend."""
+        codes = self.coloring.codes
+        kept = np.array([swatch.name not in names for swatch in self.coloring.swatches])[codes]
+        space = replace(self.space, points=self.space.points[kept])
+        return Scene(space, replace(self.coloring, codes=codes[kept]), self.layers, self.caption)
+
+    def drawn(self) -> Ints:
+        """The positions of the points to draw: all of them, or the salient ones and a sample."""
+        if len(self.space.points) <= MAX_DRAWN:
+            return np.arange(len(self.space.points))
+        classes = self.classes or self.coloring
+        salient = np.array([swatch.size >= LARGE for swatch in classes.swatches])[classes.codes]
+        shuffled = self.space.shuffled
+        return np.union1d(shuffled[: MAX_DRAWN // 2], shuffled[salient[shuffled]][:MAX_DRAWN])
+
+
+def in_3d(places: Floats) -> Floats:
+    places = np.asarray(places, dtype=float)
+    missing = np.zeros((*places.shape[:-1], 3 - places.shape[-1]))
+    return np.concatenate([places, missing], axis=-1) if missing.shape[-1] else places
+
+
+def dots(places: Floats) -> Any:
+    return pv.PolyData(in_3d(np.atleast_2d(places)))
+
+
+def segments(places: Floats, pairs: Ints) -> Any:
+    return pv.PolyData(in_3d(places), lines=_cells(pairs)) if len(pairs) else pv.PolyData()
+
+
+def triangles(places: Floats, triples: Ints) -> Any:
+    return pv.PolyData(in_3d(places), faces=_cells(triples)) if len(triples) else pv.PolyData()
+
+
+def polylines(paths: list[Floats]) -> Any:
+    if not paths:
+        return pv.PolyData()
+    places = np.vstack(paths)
+    starts = np.delete(np.arange(len(places)), np.cumsum([len(path) for path in paths]) - 1)
+    return segments(places, np.column_stack([starts, starts + 1]))
+
+
+def spheres(centre: Floats, radii: tuple[float, ...]) -> Any:
+    """Three great circles for each radius, or one circle in the plane."""
+    angles = np.linspace(0, 2 * np.pi, 73)
+    circle = in_3d(np.column_stack([np.cos(angles), np.sin(angles)]))
+    circles = [np.roll(circle, turn, axis=1) for turn in range(3 if len(centre) == 3 else 1)]
+    return polylines([in_3d(centre) + radius * one for radius in radii for one in circles])
+
+
+def _cells(corners: Ints) -> Ints:
+    return np.insert(corners, 0, corners.shape[1], axis=1).ravel()

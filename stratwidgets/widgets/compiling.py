@@ -1,0 +1,30 @@
+"""Tell users that numba is compiling, which takes seconds and happens once an installation."""
+
+from collections.abc import Callable
+from typing import Any
+
+from numba.core import event
+
+MESSAGE = "Compiling, which happens only once"
+
+
+class _Compilation(event.Listener):
+    def __init__(self) -> None:
+        self.depth = 0
+        self.observers: set[Callable[[], None]] = set()
+
+    def on_start(self, _: Any) -> None:
+        self._step(1)
+
+    def on_end(self, _: Any) -> None:
+        self._step(-1)
+
+    def _step(self, by: int) -> None:
+        self.depth += by
+        if self.depth == (by > 0):
+            for observer in tuple(self.observers):
+                observer()
+
+
+compilation = _Compilation()
+event.register("numba:compile", compilation)

@@ -1,0 +1,134 @@
+// A point cloud and its overlays, in a canvas.
+import { cloudActors, layerActor } from "./actors.js";
+import { pick, pixelsPerUnit } from "./camera.js";
+import { add, download, follow, typed } from "./dom.js";
+import { listen } from "./gestures.js";
+import { leave, paint } from "./stage.js";
+
+const HELP =
+  "Drag or use the arrow keys to turn, with Shift to move. Scroll, + and - zoom, and 0 resets. " +
+  "Click a point to select it; n and p step through its class.";
+
+function readTheme(element) {
+  const style = getComputedStyle(element);
+  const channels = (color) => color.match(/[\d.]+/g).slice(0, 3).map((value) => value / 255);
+  return { background: channels(style.backgroundColor), ink: channels(style.color) };
+}
+
+export function scene(model, el) {
+  const frame = add(el, "div", "sw-scene");
+  const canvas = add(frame, "canvas", "", { tabIndex: 0, role: "application", ariaLabel: HELP });
+  canvas.dataset.lmSuppressShortcuts = "true"; // JupyterLab leaves the keys alone.
+  const caption = add(frame, "div", "sw-caption");
+  const tip = add(frame, "div", "sw-tip", { hidden: true });
+  const tools = add(frame, "div", "sw-tools");
+  const tool = (textContent, title, onclick) =>
+    add(tools, "button", "", { textContent, title, onclick });
+
+  let points, rows, codes, cloud, layers, theme, outline, hovered, frameId;
+  const camera = () => model.get("camera");
+  const scale = () => pixelsPerUnit(camera(), canvas.clientWidth, canvas.clientHeight);
+
+  function look(next) {
+    model.set("camera", next);
+    model.save_changes();
+  }
+  const home = () => look(model.get("home"));
+
+  const lassoButton = tool("Lasso", "Select many points (or Alt and drag)", () => {
+    lassoButton.ariaPressed = lassoButton.ariaPressed !== "true";
+  });
+  lassoButton.hidden = !model.get("lasso");
+  tool("PNG", "Save this view", () => canvas.toBlob((blob) => download(blob, "view.png")));
+  tool("Reset", `Reset the camera. ${HELP}`, home);
+
+  function draw() {
+    frameId = null;
+    const [width, height] = [canvas.clientWidth, canvas.clientHeight];
+    if (!width || !height || !camera().extent) return;
+    canvas.width = Math.round(width * devicePixelRatio);
+    canvas.height = Math.round(height * devicePixelRatio);
+    const now = readTheme(frame), key = JSON.stringify([now, devicePixelRatio]);
+    if (key !== theme) [theme, cloud, layers] = [key, null, null];
+    cloud ??= cloudActors(points, codes, model.get("swatches"), now);
+    layers ??= model.get("layers").map((layer) => layerActor(layer, now));
+    if (!paint(canvas, [...cloud, ...layers], camera(), height / 2 / scale(), now.background)) {
+      caption.textContent = "This browser has no WebGL 2, so the scene cannot be drawn.";
+    }
+    if (outline) drawOutline(canvas.getContext("2d"), scale() * devicePixelRatio);
+  }
+  const redraw = () => (frameId ??= requestAnimationFrame(draw));
+
+  function drawOutline(pen, zoom) {
+    pen.beginPath();
+    for (const [x, y] of outline) pen.lineTo(canvas.width / 2 + x * zoom, canvas.height / 2 - y * zoom);
+    pen.closePath();
+    pen.strokeStyle = getComputedStyle(frame).color;
+    pen.lineWidth = 1.5 * devicePixelRatio;
+    pen.stroke();
+  }
+
+  function rowAt(place) {
+    if (!camera().extent) return undefined;
+    return rows[pick(points, codes, model.get("swatches"), camera(), scale(), place)];
+  }
+
+  listen(canvas, {
+    camera, scale, look, home,
+    flat: () => model.get("flat"),
+    wantsLasso: (event) => model.get("lasso") && (event.altKey || lassoButton.ariaPressed === "true"),
+    step: (by) => model.send({ gesture: "step", by }),
+    click(place) {
+      const row = rowAt(place);
+      if (row !== undefined) model.send({ gesture: "click", row });
+    },
+    hover(place, event) {
+      const row = place ? rowAt(place) : undefined;
+      canvas.style.cursor = row === undefined ? "" : "pointer";
+      if (row === hovered) return;
+      [hovered, tip.hidden] = [row, true];
+      if (row === undefined) return;
+      const [x, y] = [event.offsetX / canvas.clientWidth, event.offsetY / canvas.clientHeight];
+      const shift = (share) => (share < 0.5 ? "12px" : "calc(-100% - 12px)");
+      tip.style.cssText = `left: ${100 * x}%; top: ${100 * y}%; translate: ${shift(x)} ${shift(y)}`;
+      model.send({ gesture: "hover", row });
+    },
+    outline(places) {
+      outline = places;
+      redraw();
+    },
+    lasso(places) {
+      [outline, lassoButton.ariaPressed] = [null, false];
+      redraw();
+      model.send({ gesture: "lasso", outline: places, camera: camera() });
+    },
+  });
+
+  model.on("msg:custom", ({ row, text }) => {
+    if (row === hovered) Object.assign(tip, { textContent: text, hidden: false });
+  });
+  follow(model, ["points", "rows", "codes", "swatches"], () => {
+    points = typed(Float32Array, model.get("points"));
+    rows = typed(Uint32Array, model.get("rows"));
+    codes = typed(Uint8Array, model.get("codes"));
+    cloud = null;
+    redraw();
+  });
+  follow(model, ["layers"], () => {
+    layers = null;
+    redraw();
+  });
+  follow(model, ["camera"], redraw);
+  follow(model, ["caption"], () => (caption.textContent = model.get("caption")));
+
+  const resized = new ResizeObserver(redraw);
+  resized.observe(frame);
+  // The style sheet turns a change of theme into this event.
+  frame.ontransitionend = redraw;
+
+  return () => {
+    cancelAnimationFrame(frameId);
+    resized.disconnect();
+    leave(canvas);
+  };
+}

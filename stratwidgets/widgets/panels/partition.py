@@ -1,0 +1,56 @@
+"""The whole cloud in 3D, with its legend."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.path import Path
+
+from stratwidgets.plotting.camera import Camera
+from stratwidgets.widgets.panel import Panel, scene_view
+from stratwidgets.widgets.state import CloudState
+from stratwidgets.widgets.views import Legend
+
+
+class PartitionPanel(Panel[CloudState]):
+    """Turn and zoom the cloud, click or lasso its points, and switch its classes off and on."""
+
+    def _build(self) -> Sequence[Any]:
+        self.view, self.legend = scene_view(self.state, 400, lasso=True), Legend()
+        self.view.on("lasso", self._lasso)
+        self.legend.on("click", self._switch)
+        self.view.observe(self._camera_to_state, "camera")
+        self._space: Any = None
+        self.follow(["camera"], self._camera_to_view)
+        self.follow(["view", "result", "inspection", "hidden", "selection"], self._draw)
+        return [self.view, self.legend]
+
+    def _draw(self) -> None:
+        state = self.state
+        if state.view is not None:
+            scene = state.compose(state.view, state.result, state.inspection)
+            reframe = self._space is not None and self._space is not scene.space
+            self._space = scene.space
+            self.view.show(scene, state.hidden, reframe)
+        self.legend.show(state.result and state.result.coloring, state.hidden)
+
+    def _switch(self, index: int) -> None:
+        for entry in self.legend.entries[index : index + 1]:
+            self.state.hidden ^= {entry["name"]}
+
+    def _lasso(self, outline: list[list[float]], camera: dict[str, Any]) -> None:
+        """Select among all points that are switched on, whether they are drawn or not."""
+        scene = self.view.scene
+        if scene is None or len(outline) < 3:
+            self.state.selection = ()
+            return
+        seen = Camera(**camera).project(scene.space.normalised(scene.space.points))[:, :2]
+        on = np.array([swatch.name not in self.state.hidden for swatch in scene.coloring.swatches])
+        self.state.selection = Path(outline).contains_points(seen) & on[scene.coloring.codes]
+
+    def _camera_to_state(self, change: Any) -> None:
+        self.state.camera = Camera(**{name: tuple(value) for name, value in change.new.items()})
+
+    def _camera_to_view(self) -> None:
+        if self.state.camera is not None:
+            self.view.look(self.state.camera)

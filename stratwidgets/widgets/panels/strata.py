@@ -1,0 +1,40 @@
+"""The list of strata."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from stratwidgets.plotting.coloring import hue
+from stratwidgets.widgets.anomaly_state import ExplorerState
+from stratwidgets.widgets.panel import Panel, note
+from stratwidgets.widgets.views import Legend
+
+_MAX_LISTED = 300
+
+
+class StrataPanel(Panel[ExplorerState]):
+    """Each stratum's dimension, size and neighbours. A click shows it alone."""
+
+    def _build(self) -> Sequence[Any]:
+        state, self.listing = self.state, Legend()
+        self.listing.add_class("sw-list")
+        self.listing.on("click", self._isolate)
+        self.compute("Finding the strata", ["parameters", "stratum"], self._entries, self._show)
+        state.color_by = "stratum"
+        return [note("Click a stratum to see it alone, and again to see all."), self.listing]
+
+    def _entries(self, parameters: Any, alone: int | None) -> list[dict[str, Any]]:
+        strata = self.state.strata_at(parameters.scale)
+        entries = []
+        for number, kind in enumerate(strata.kinds[:_MAX_LISTED]):
+            detail = f"dim {strata.dims[number]}, {strata.sizes[number]:,} points"
+            if len(touches := strata.touches[number]):
+                detail += f", touches {', '.join(map(str, touches))}"
+            entry = {"name": f"{number}: {kind}", "color": hue(number), "detail": detail}
+            entries.append(entry | {"on": alone in (None, number)})
+        return entries
+
+    def _show(self, entries: list[dict[str, Any]] | None) -> None:
+        self.listing.entries = entries or []
+
+    def _isolate(self, index: int) -> None:
+        self.state.stratum = None if index == self.state.stratum else index
