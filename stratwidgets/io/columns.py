@@ -19,7 +19,7 @@ _TIME_WORDS = {"time", "timestamp", "date", "datetime", "epoch", "frame", "times
 _HEIGHTS = ("z", "height", "elevation", "altitude", "depth")
 _UNIT = re.compile(r"\s*[(\[].*[)\]]$|[\s_/]+(?:[kcmµμun]?m|px|ft)$")
 # A number, however its digits are grouped, perhaps with a unit. A date is none.
-_NUMBER_LIKE = r"[-+−$€£]?\s?[.,]?\d[\d.,'’\s]*(?:[eEdD][-+]?\d+)?\s?[^\d\s]{0,3}"
+_NUMBER_LIKE = r"[-+−$€£]?\s?[.,]?\d[\d.,'’\s]*(?:[eEdD][-+]?\d+)?(?:\s[^\d\s]{1,3}|[a-zµ]?m|[%°])?"
 _DATE = r"\d+\.\d\d?\.\d+"
 
 
@@ -68,8 +68,10 @@ def _text_error(column: "pd.Series") -> ValueError:
     odd = cells[~cells.str.fullmatch(r"[-+−]?\d*[.,]?\d*(?:[eEdD][-+]?\d+)?")]
     advice = "Mend that cell, or name the coordinates with columns=."
     if odd.empty:
-        odd = cells[cells.str.contains(",")] if cells.str.contains(",").any() else cells
-        advice = "If that comma is the decimal mark throughout, read the file with decimal=','."
+        commas, points = cells[cells.str.contains(",")], cells[cells.str.contains(".", regex=False)]
+        odd = min([part for part in (commas, points) if len(part)] or [cells], key=len)
+        if len(commas) and points.empty:
+            advice = "If that comma is the decimal mark, read the file with decimal=','."
     elif re.search(r"\d[.,'’\s]\d{3}\b", odd.iloc[0]):
         advice = "Save the numbers with no thousands separator."
     return ValueError(

@@ -10,7 +10,8 @@ from stratwidgets.io.cells import MISSING, is_number
 Row = list[str]
 
 _DELIMITERS = "\t;|,"
-_PROSE = {"a", "the", "of", "in", "on", "for", "from", "with", "by", "and", "my"}
+_VALUE = re.compile(r"[-+$€£]?\d[\d.,]*\s?[a-zµ%°]{0,3}|#[A-Z/0]+[!?]")
+_PROSE = {"the", "of", "in", "on", "for", "from", "with", "by", "and", "my"}
 _OPTIONS = "Pass header=True if it names the columns, or header=False if it is a point."
 _LEAST_NUMBERED = 5  # So many evenly spaced whole numbers are no point, but names.
 
@@ -20,7 +21,10 @@ def split(line: str, delimiter: str) -> Row:
     if '"' not in line:
         return line.split() if delimiter == " " else [c.strip() for c in line.split(delimiter)]
     line = " ".join(line.split()) if delimiter == " " else line
-    cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+    try:
+        cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+    except csv.Error:  # With this delimiter the quotes enclose no cell.
+        cells = line.split(delimiter)
     return [cell.strip() for cell in cells]
 
 
@@ -59,28 +63,32 @@ def find_header(
 
     `rows` are the table's first rows, and `body` some rows from further down.
     """
-    width, numeric = usual_width(body), numeric_columns(body)
-    start = next((i for i, row in enumerate(rows) if _is_data(row, numeric)), len(rows))
-    above = [(i, row) for i, row in enumerate(rows[:start]) if _can_name(row, width, body)]
-    if header is False:
-        return None, start
+    width, numeric = len(body[0]), numeric_columns(body)
+    clean = next(
+        (i for i, row in enumerate(rows) if all(map(is_number, _at(row, numeric)))), len(rows)
+    )
+    above = [
+        (*_merit(names), i, names)
+        for i, row in enumerate(rows[:clean])
+        if header is not False and (names := _as_names(row, body, numeric))
+    ]
     if above:
         # A title may stand above the names, and their units below them.
-        at, names = max(above, key=lambda item: (*_merit(item[1]), item[0]))
-        below = range(at + 1, start)
-        start = next((i for i in below if _is_damaged(rows[i], numeric)), start)
-        return [""] * (width - len(names)) + names, start
-    if start < len(rows) and (header or _numbers_are_names(rows[start], body, numeric)):
+        *_, at, names = max(above)
+        below = (i for i in range(at + 1, clean) if not _is_units(rows[i], numeric))
+        return names, next(below, clean)
+    start = next((i for i in range(clean) if _is_damaged(rows[i], width, numeric)), clean)
+    if header is False or start == len(rows):
+        return None, start
+    if header or _numbers_are_names(rows[start], body, numeric):
         return rows[start], start + 1
-    if start and _is_damaged(rows[start - 1], numeric, strictly=True):
-        return None, start - 1
-    if start and delimiter != " " and sum(map(bool, rows[start - 1])) > 1:
-        if not _has_number(rows[start - 1]):
-            raise ValueError(
-                f"The header has {len(rows[start - 1])} names, but the rows have {width} cells. "
-                "If commas both separate cells and mark decimals, save the file with semicolons. "
-                "If that line is a title, pass header=False."
-            )
+    title = rows[start - 1] if start and delimiter != " " else []
+    if 1 < len(title) < width and all(title) and not _has_number(title):
+        raise ValueError(
+            f"The header has {len(title)} names, but the rows have {width} cells. "
+            "If commas both separate cells and mark decimals, save the file with semicolons. "
+            "If that line is a title, pass header=False."
+        )
     return None, start
 
 
@@ -88,8 +96,7 @@ def names_in_comment(comment: str, delimiter: str, width: int) -> Row | None:
     """The names in a line such as "# x y z", which `numpy.savetxt` writes."""
     for mark in (delimiter, " ", ","):
         names = split(comment.lstrip("#%/ \t"), mark)
-        prose = _PROSE.intersection(name.lower() for name in names) - {"a"}
-        if len(names) == width and not _has_number(names) and not prose:
+        if len(names) == width and not _has_number(names) and not _is_prose(names):
             return names
     return None
 
@@ -102,40 +109,43 @@ def _at(row: Row, positions: list[int]) -> Row:
     return [row[i] if i < len(row) else "" for i in positions]
 
 
-def _is_data(row: Row, numeric: list[int]) -> bool:
-    """Whether numbers stand in most of the places for them, or in all that a short row has."""
-    count = sum(map(is_number, _at(row, numeric)))
-    return 2 * count > len(numeric) or 0 < count == sum(map(bool, row))
+def _is_value(cell: str) -> bool:
+    """Whether a cell was meant as a number: it is one, or one with a unit, or marks a gap."""
+    return bool(_VALUE.fullmatch(cell)) or is_number(cell) or cell.lower() in MISSING[1:]
 
 
-def _is_damaged(row: Row, numeric: list[int], *, strictly: bool = False) -> bool:
-    """Whether a row above the first clean one is a point all the same, and must not be dropped."""
+def _is_units(row: Row, numeric: list[int]) -> bool:
     cells = _at(row, numeric)
-    if all(cell.lower() in MISSING for cell in cells):
-        return all(cells)
-    if strictly:
-        return all(re.match(r"\W?\d", cell) or cell.lower() in MISSING[1:] for cell in cells)
-    return any(re.match(r"\W?\d[^/]*$", cell) for cell in cells)
+    return not _has_number(cells) and not all(map(_is_value, cells))
 
 
-def _can_name(row: Row, width: int, body: list[Row]) -> bool:
-    numeric = numeric_columns(body)
-    if _has_number(_at(row, numeric)) or _is_damaged(row, numeric, strictly=True):
-        return False
-    if len(row) == width - 1:
-        # R writes no name above its row names, and some programs end each row with a delimiter.
-        if not any(other[-1] for other in body):
-            row.append("")
-        elif 0 in numeric and not all(other[0].isdigit() for other in body):
-            return False
-        else:
-            return len({other[0] for other in body}) == len(body) and not _is_prose(row)
-    named = sum(map(bool, _at(row, numeric)))
-    return len(row) >= width and named >= max(len(numeric) - 1, min(len(numeric), 2), 1)
+def _is_damaged(row: Row, width: int, numeric: list[int]) -> bool:
+    """Whether a row above the first clean one is a point all the same, and must not be dropped."""
+    cells = [cell for cell in _at(row, numeric) if cell]
+    if cells and all(map(_is_value, cells)):
+        return True
+    # A title may hold a whole number, but hardly more.
+    numbers = [cell for cell in cells if is_number(cell)]
+    is_title = not numbers or (len(numbers) == 1 and numbers[0].isdigit() and len(cells) > 2)
+    return len(row) == width and not (is_title and not is_number(row[0]))
+
+
+def _as_names(row: Row, body: list[Row], numeric: list[int]) -> Row | None:
+    """The row as a name for each column, if it can be that."""
+    if len(row) == len(body[0]) - 1:
+        firsts = [other[0] for other in body]
+        if not any(other[-1] for other in body):  # Each row ends with a delimiter.
+            row = [*row, ""]
+        elif len(set(firsts)) == len(body) and (0 not in numeric or "".join(firsts).isdigit()):
+            row = [] if _is_prose(row) else ["", *row]  # R has no name for its row names.
+    cells = [cell for cell in _at(row, numeric) if cell]
+    enough = len(cells) >= max(len(numeric) - 1, min(len(numeric), 2))
+    is_point = _has_number(cells) or all(map(_is_value, cells))
+    return row if len(row) >= len(body[0]) and enough and not is_point else None
 
 
 def _is_prose(row: Row) -> bool:
-    return bool(_PROSE.intersection(cell.lower() for cell in row) - {"a"})
+    return bool(_PROSE.intersection(cell.lower() for cell in row))
 
 
 def _merit(names: Row) -> tuple[bool, bool]:
@@ -151,7 +161,7 @@ def _numbers_are_names(row: Row, body: list[Row], numeric: list[int]) -> bool:
     if row[0] == "" and row[1:] == [str(i) for i in range(len(row) - 1)]:
         return True
     shown = ", ".join(row[:6])
-    if any(not is_number(cell) and cell.lower() not in MISSING for cell in cells):
+    if _has_number(cells) and not all(not c or is_number(c) or c.lower() in MISSING for c in cells):
         raise ValueError(f"The first row ({shown}) mixes text with numbers. {_OPTIONS}")
     whole_below = any(
         cell.isdigit() for other in body if other != row for cell in _at(other, numeric)

@@ -83,7 +83,7 @@ def plain_table(frame: "pd.DataFrame") -> "pd.DataFrame":
     index, names = frame.index, [str(name) for name in frame.columns]
     plain = frame.set_axis(range(len(names)), axis=1).reset_index(drop=True)
     if any(name is not None for name in index.names) or not index.equals(pd.RangeIndex(len(index))):
-        levels = index.to_frame(index=False, allow_duplicates=True)
+        levels = index.set_names(range(index.nlevels)).to_frame(index=False)
         wanted = ["index" if name is None else str(name) for name in index.names]
         # The columns keep their names, and the index gives way.
         names = distinct_names(names + wanted)
@@ -106,14 +106,16 @@ def _attach(data: Any, frame: "pd.DataFrame") -> None:
     from vtkmodules.vtkCommonCore import vtkStringArray
 
     for name, column in frame.items():
-        if column.dtype.kind in "biuf":
+        # Gaps need floats, which would round long ids.
+        is_long = column.dtype.kind in "iu" and column.hasnans and (column.abs() > 2**53).any()
+        if column.dtype.kind in "biuf" and not is_long:
             values = column_values(column) if column.hasnans else np.array(column.to_numpy())
             array = pv.convert_array(
                 values.astype(np.uint8) if values.dtype == bool else values, deep=True
             )
         else:  # PyVista's own conversion takes ASCII only.
             array = vtkStringArray()
-            for cell in column.astype(str).where(column.notna(), "").tolist():
+            for cell in column.astype("string").fillna("").tolist():
                 array.InsertNextValue(cell)
         array.SetName(name or "unnamed")
         data.AddArray(array)

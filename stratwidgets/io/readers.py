@@ -2,12 +2,14 @@
 
 import gzip
 import json
+import re
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from stratwidgets.io.names import listed
+from stratwidgets.io.ply import read_ply
 from stratwidgets.io.text import parse_table
 
 _TEXT = ("", ".csv", ".tsv", ".tab", ".txt", ".xyz", ".dat", ".asc", ".pts", ".gz")
@@ -30,8 +32,10 @@ def read_file(
         return parse_table(text, transpose=transpose, **text_options | {"delimiter": "\t"}), False
     if suffix in _BINARY:
         return _through(_BINARY[suffix], path, key), transpose
+    if suffix == ".ply":
+        return _through(read_ply, path), transpose
     if suffix not in _TEXT and _is_mesh(path):
-        return _through(_mesh, path, key), transpose
+        return _through(_mesh, path), transpose
     raw = _through(gzip.decompress, path.read_bytes()) if suffix == ".gz" else path.read_bytes()
     try:
         text = raw.decode(encoding or json.detect_encoding(raw))
@@ -132,9 +136,16 @@ def _is_mesh(path: Path) -> bool:
     return True
 
 
-def _mesh(path: Path, key: str | None) -> Any:
+def _mesh(path: Path) -> Any:
     import pyvista as pv
 
+    if path.suffix.lower() == ".vtk":
+        # Where a text file ends among its points, VTK fills in whatever is in memory.
+        with path.open("rb") as file:
+            start = re.search(rb"(?s)\nASCII\s.*?\nPOINTS (\d+) \w+", file.read(4096))
+            file.seek(start.end() if start else 0)
+            if start and sum(len(line.split()) for line in file) < 3 * int(start[1]):
+                raise ValueError("it ends before its last point")
     # VTK does not raise on a damaged file: it reports, and returns what it has.
     with pv.VtkErrorCatcher(send_to_logging=False) as catcher:
         mesh = pv.get_reader(path).read()

@@ -101,8 +101,8 @@ def _without_comments(lines: list[str], delimiter: str, body: list[Row]) -> tupl
         # A first cell such as #ff0000, #12 or #N/A begins a row like any other.
         row = split(line, delimiter)
         fits = len(row) == len(body[0]) and any(map(is_number, row))
-        own_cell = starts_with_text and re.match(r"\W\w", line)
-        return not (fits and (own_cell or _SPREADSHEET_ERROR.fullmatch(row[0])))
+        own_cell = fits and starts_with_text and re.match(r"\W\w", line)
+        return not (own_cell or _SPREADSHEET_ERROR.fullmatch(row[0]))
 
     first = next((i for i, line in enumerate(lines) if not is_comment(line)), 0)
     return [line for line in lines if not is_comment(line)], lines[first - 1] if first else ""

@@ -1,11 +1,14 @@
 """Tables and graphs to files."""
 
+import json
 import re
+from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from stratwidgets.io.atomic import FilePath, atomic_path, check_output
 from stratwidgets.io.meshes import graph_polydata, plain_table, table_polydata
+from stratwidgets.io.names import axis_names, distinct_names
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -81,14 +84,11 @@ def _write_csv(frame: "pd.DataFrame", path: Path) -> None:
 
 
 def _write_parquet(frame: "pd.DataFrame", path: Path) -> None:
-    from pandas.api.types import infer_dtype
-
-    frame = frame.set_axis(plain_table(frame.reset_index(drop=True)[:0]).columns, axis=1)
+    frame = frame.set_axis(distinct_names(map(str, frame.columns)), axis=1)
     for name, column in frame.items():
         # A Parquet column has one type.
-        if column.dtype == object and infer_dtype(column) in ("mixed", "mixed-integer"):
-            if any(isinstance(cell, str) for cell in column):
-                frame[name] = _as_text(column)
+        if column.dtype == object and any(isinstance(cell, str) for cell in column):
+            frame[name] = _as_text(column)
     frame.to_parquet(path)
 
 
@@ -129,21 +129,22 @@ def _sheet_values(column: "pd.Series") -> list[Any]:
 
 
 def _write_mesh(mesh: Any, path: Path) -> None:
+    # VTK writes names into its XML as they are.
+    for array in map(mesh.GetPointData().GetAbstractArray, range(len(mesh.point_data))):
+        array.SetName(escape(_CONTROL.sub("\ufffd", array.GetName())))
     mesh.save(path)
 
 
 def _write_graphml(graph: Any, path: Path) -> None:
-    import json
-
     import networkx as nx
-    import numpy as np
 
     network = graph.to_networkx()
     # GraphML holds single values only.
-    for *_, attributes in [*network.nodes(data=True), *network.edges(data=True)]:
-        for name, value in attributes.items():
-            plain = np.asarray(value).tolist()
-            attributes[name] = json.dumps(plain) if isinstance(plain, list) else plain
+    for _, node in network.nodes(data=True):
+        position = node.pop("pos").tolist()
+        node.update(zip(axis_names(len(position)), position, strict=True))
+    for *_, edge in network.edges(data=True):
+        edge["path"] = json.dumps(edge["path"].tolist())
     nx.write_graphml(network, path)
 
 

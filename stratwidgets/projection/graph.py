@@ -1,14 +1,16 @@
 """A cloud's neighbour graph, made connected, and the shortest paths in it."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import breadth_first_order, connected_components
+from scipy.spatial.distance import cdist
 
 from stratwidgets._compile import lean_kernel, unsigned
 from stratwidgets._types import Bools, Floats, Ints
-from stratwidgets.neighbors import Search
+from stratwidgets.neighbors import EuclideanSearch, Search
 from stratwidgets.parallel import checkpoint
 from stratwidgets.projection.linear import sample_rows
 
@@ -17,7 +19,7 @@ Links = tuple[Ints, Ints, Floats]
 
 _SMALL_SHARE = 0.01  # A piece with a smaller share of the points is linked as if it were one point.
 _BRIDGE_CANDIDATES = 1500
-_QUERY_ROWS = 1024
+_QUERY_ROWS = 256
 
 
 def connected_graph(search: Search, n_neighbors: int) -> tuple[Any, int]:
@@ -84,12 +86,36 @@ def _relax(
 
 def _nearest_links(search: Search, centres: Ints, n_neighbors: int) -> Links:
     count = min(n_neighbors + 1, len(search))
+    nearest = _exhaustive(search.points) if _defeats_trees(search, count) else search.nearest
     found = []
     for block in np.array_split(centres, 1 + len(centres) // _QUERY_ROWS):
         checkpoint()
-        found.append(search.nearest(block, count))
+        found.append(nearest(block, count))
     lengths, ends = (np.concatenate(part).ravel() for part in zip(*found, strict=True))
     return np.repeat(centres, count), ends, lengths
+
+
+def _defeats_trees(search: Search, count: int) -> bool:
+    """Whether many points are nearly as near as the nearest, as with noise in many dimensions."""
+    if not isinstance(search, EuclideanSearch) or search.points.shape[1] <= 8:
+        return False
+    distances = cdist(search.points[sample_rows(len(search), 9)], search.points)
+    reach = np.partition(distances, count - 1)[:, count - 1, None]
+    return bool(np.median(np.mean(distances <= 2 * reach, axis=1)) > 0.03)
+
+
+def _exhaustive(points: Floats) -> Callable[[Ints, int], tuple[Floats, Ints]]:
+    """`Search.nearest`, unsorted, by matrix products."""
+    centred = points - np.median(points, axis=0)
+    halves = np.einsum("ij,ij->i", centred, centred) / 2
+
+    def nearest(centres: Ints, count: int) -> tuple[Floats, Ints]:
+        scores = centred[centres] @ centred.T
+        rows = np.argpartition(np.subtract(halves, scores, out=scores), count - 1)[:, :count].copy()
+        lengths = [np.linalg.norm(points[others] - points[centres], axis=1) for others in rows.T]
+        return np.column_stack(lengths), rows
+
+    return nearest
 
 
 def _bridges(search: Search, pieces: Ints, n_neighbors: int) -> Links:

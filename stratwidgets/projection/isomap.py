@@ -71,7 +71,7 @@ def _place(search: Search, rows: Ints, embedded: Floats) -> Floats:
     else:
         flat = classical_scaling(search, np.arange(len(search)), _PLACING_AXES)
     known = flat[rows]
-    tree = KDTree(known)
+    tree = KDTree(known, balanced_tree=False)
     around = tree.query(known, k=np.arange(min(_PLACING_NEIGHBORS, len(rows))) + 1, eps=1)[1]
     steps, moves = known[around] - known[:, None], embedded[around] - embedded[:, None]
     gram = steps.mT @ steps
@@ -83,7 +83,7 @@ def _place(search: Search, rows: Ints, embedded: Floats) -> Floats:
     for start in range(0, len(flat), _PLACING_ROWS):
         checkpoint()
         block = search.order[start : start + _PLACING_ROWS]
-        nearest = tree.query(flat[block], eps=1)[1]
+        nearest = tree.query(flat[block], eps=3)[1]
         step = flat[block] - known[nearest]
         coordinates[block] = embedded[nearest] + np.einsum("ni,nij->nj", step, slopes[nearest])
     return coordinates

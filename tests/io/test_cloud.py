@@ -1,0 +1,122 @@
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+import pyvista as pv
+
+import stratwidgets as sw
+from stratwidgets.io import read_cloud
+
+RNG = np.random.default_rng(0)
+POINTS = RNG.normal(size=(30, 3))
+A, B, C = POINTS.T
+WHOLE = RNG.integers(0, 99, 30)
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        POINTS,
+        POINTS.tolist(),
+        pd.DataFrame(POINTS),
+        pd.DataFrame(POINTS).astype("Float64"),
+        pd.DataFrame(POINTS).astype(object),
+        pl.DataFrame({"a": A, "b": B, "name": ["p"] * 30, "c": C}),
+        {"x": A, "y": B, "z": C},
+        pv.PolyData(POINTS),
+    ],
+    ids=type,
+)
+def test_every_container_gives_the_same_points(data, capsys):
+    cloud = read_cloud(data)
+    np.testing.assert_array_equal(cloud.points, POINTS)
+    np.testing.assert_array_equal(cloud.table[cloud.names], POINTS)
+    assert capsys.readouterr() == ("", "")
+
+
+def test_arrays_use_every_column():
+    counted = np.column_stack([np.arange(30), POINTS])
+    cloud = read_cloud(counted)
+    assert (cloud.names, cloud.annotations, cloud.note) == (["x0", "x1", "x2", "x3"], [], "")
+    assert read_cloud(sw.datasets.sphere(50)).names == ["x", "y", "z"]
+    np.testing.assert_array_equal(read_cloud(POINTS.T, transpose=True).points, POINTS)
+
+
+@pytest.mark.parametrize(
+    ("columns", "chosen"),
+    [
+        ({"Z": C, "mass": A, "X": A, "Y": B}, ["X", "Y", "Z"]),
+        ({"x": A, "y": B, "speed": C}, ["x", "y"]),
+        ({"x_m": A, "y_m": B, "Elevation (m)": C}, ["x_m", "y_m", "Elevation (m)"]),
+        ({"k": np.arange(5, 35), "a": A, "b": B}, ["a", "b"]),
+        ({"k": np.arange(30), "a": A}, ["k", "a"]),
+        ({"sample_id": WHOLE, "a": A, "b": WHOLE, "label": WHOLE % 2}, ["a", "b"]),
+        ({"refractive index": C, "a": A, "b": B}, ["refractive index", "a", "b"]),
+        ({"t": np.sort(C), "a": A, "b": B}, ["a", "b"]),
+        ({"r": A, "s": B, "t": C}, ["r", "s", "t"]),
+        ({"time_1": A, "time_2": B, "Timestamp": C}, ["time_1", "time_2"]),
+        ({"on": pd.date_range("2024", periods=30), "ok": A > 0, "a": A, "b": B}, ["a", "b"]),
+        ({"kind": pd.Categorical(WHOLE), "a": A, "b": B.astype(str)}, ["a", "b"]),
+        ({"site": [f"{i % 9}A" for i in WHOLE], "a": A, "b": B}, ["a", "b"]),
+    ],
+)
+def test_the_choice_of_coordinates(columns, chosen):
+    cloud = read_cloud(pd.DataFrame(columns))
+    assert cloud.names == chosen
+    assert cloud.annotations == [name for name in columns if name not in chosen]
+    assert bool(cloud.note) == bool(cloud.annotations)
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"),
+    [
+        (["a", "q"], "no column 'q'. The columns are a, b and name"),
+        ([0, 3], "no column 3"),
+        (["a", 0], "none twice"),
+        ([], "at least one"),
+        (["a", "name"], "'name' holds text"),
+    ],
+)
+def test_bad_columns(columns, message):
+    with pytest.raises(ValueError, match=message):
+        read_cloud(pd.DataFrame({"a": A, "b": B, "name": "p"}), columns=columns)
+
+
+def test_a_table_with_no_numbers():
+    with pytest.raises(ValueError, match="None of the columns"):
+        read_cloud(pd.DataFrame({"name": ["p", "q"]}))
+
+
+def test_results_keep_the_users_columns_and_index():
+    frame = pd.DataFrame({"x": A, "y": B, "label": "mine"}, index=["r"] * 30)
+    cloud = read_cloud(frame)
+    result = cloud.with_results({"label": WHOLE, "kind": pd.Series(WHOLE, dtype="category")})
+    pd.testing.assert_frame_equal(result[list(frame)], frame)
+    assert result["label_2"].tolist() == result["kind"].tolist() == WHOLE.tolist()
+    frame.iloc[0, 2] = "changed"
+    assert list(cloud.table) == list(frame)
+    assert cloud.table.iloc[0, 2] == "mine"
+
+
+def test_repeated_names_lose_no_column():
+    cloud = read_cloud(pd.DataFrame(POINTS, columns=["a", "a", "a_2"]))
+    assert cloud.names == ["a", "a_3", "a_2"]
+
+
+def test_point_data_become_annotations():
+    mesh = pv.PolyData(POINTS)
+    mesh["heat"], mesh["flow"] = A, POINTS[:, :2]
+    cloud = read_cloud(mesh)
+    assert cloud.annotations == ["heat", "flow_0", "flow_1"]
+    np.testing.assert_array_equal(cloud.table["flow_1"], B)
+
+
+def test_an_array_imports_no_table_or_mesh_library():
+    code = (
+        "import sys; from stratwidgets.io import read_cloud; read_cloud([[1, 2]]);"
+        "print({'pandas', 'pyarrow', 'pyvista'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
