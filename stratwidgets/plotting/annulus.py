@@ -66,13 +66,14 @@ class AnnulusView:
     def scene(self, filtration: float = 0.0, bar: BarChoice = None) -> Scene:
         """The neighbourhood, with the complex at this radius and the loops of the chosen bars."""
         scale, space = self.inspection.scale, self._space
-        layers = [shells(space.centre, scale.inner, scale.outer, color=PALE)]
+        layers: list[Layer] = []
         notes = [] if is_faithful(self.search) else ["Local PCA coordinates."]
         if filtration > 0 and len(self.inspection.annulus):
             layers, whole = self._complex(filtration)
             notes += [] if whole else ["Part of the complex is left out."]
         if scale.dim == 2:
             layers += self._loops(bar, filtration)
+        layers = layers or [shells(space.centre, scale.inner, scale.outer, color=PALE)]
         coloring = self._coloring(filtration)
         return Scene(space, coloring, tuple(layers), " ".join(notes), self._rows)
 

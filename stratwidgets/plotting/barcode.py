@@ -1,6 +1,5 @@
 """A point's barcode, beside persim's persistence diagram."""
 
-import matplotlib
 import numpy as np
 import persim
 from matplotlib.collections import LineCollection
@@ -10,7 +9,7 @@ from stratwidgets.plotting.annulus import BarChoice, chosen_bars
 from stratwidgets.plotting.coloring import GREY, hue
 from stratwidgets.plotting.figure import FONT_SIZE, Figure
 
-_MAX_BARS = 24  # The diagram shows the shorter ones too.
+_MAX_BARS = 14  # The diagram shows the shorter ones too.
 _MIN_ROWS = 6
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
@@ -29,10 +28,15 @@ class BarcodePlot:
         self.figure = figure = Figure(4.4 if with_diagram else 2.5, 1.75, on_page=on_page)
         self._code = code = figure.plain_axes((0.12, 0.38, 2.25, 1.3), "Vietoris-Rips radius")
         self._diagram = diagram = figure.plain_axes((3.0, 0.38, 1.3, 1.3))
-        with matplotlib.rc_context():  # persim resets the global style.
-            persim.plot_diagrams(
-                np.zeros((1, 2)), xy_range=[0, 1, 0, 1], ax_color=GREY, legend=False, ax=diagram
-            )
+        # persim applies `colormap` as a global style. An empty one leaves the user's alone.
+        persim.plot_diagrams(
+            np.zeros((1, 2)),
+            xy_range=[0, 1, 0, 1],
+            colormap={},
+            ax_color=GREY,
+            legend=False,
+            ax=diagram,
+        )
         figure.restyle(diagram, "birth", "death")
         diagram.set_visible(with_diagram)
         code.spines["left"].set_visible(False)
@@ -40,15 +44,16 @@ class BarcodePlot:
 
         self._diagonal, self._points = diagram.lines[0], diagram.collections[0]
         self._diagonal.set(linestyle="-", linewidth=0.8)
+        self._needed = code.add_collection(LineCollection([], color=GREY, linewidth=0.6))
         self._bars = code.add_collection(LineCollection([], capstyle="butt"))
-        (self._ticks,) = code.plot([], [], "|", color=figure.ink, markeredgewidth=1.2)
+        (self._ticks,) = code.plot([], [], "|", color=figure.ink, markeredgewidth=0.8)
         (self._sweep,) = code.plot([], [], color=figure.ink, linewidth=1.2)
         (self._corner,) = diagram.plot([], [], color=figure.ink, linewidth=0.8)
         (self._threshold,) = diagram.plot([], [], "--", color=figure.ink, linewidth=1)
-        text = {"color": figure.ink, "size": FONT_SIZE, "ha": "right", "va": "bottom"}
+        text = {"color": figure.ink, "size": FONT_SIZE - 1, "ha": "right", "va": "bottom"}
         self._note = code.text(1, 0.02, "", transform=code.transAxes, **text)
         self._changing = [
-            *(self._bars, self._ticks, self._sweep, self._note),
+            *(self._needed, self._bars, self._ticks, self._sweep, self._note),
             *(self._threshold, self._corner, self._points),
         ]
         self._backdrop: tuple[float, object] | None = None
@@ -70,16 +75,21 @@ class BarcodePlot:
         shown = bars[:_MAX_BARS]
         self._n_shown = len(shown)
         heights = (np.arange(len(shown)) + 0.5) / self._n_rows
+        levels = np.column_stack([heights, heights])
         width = min(60 / self._n_rows, 6)
         self._bars.set(
-            segments=np.dstack([shown, np.column_stack([heights, heights])]),
+            segments=np.dstack([shown, levels]),
             color=colors[:_MAX_BARS],
             linewidth=[width * (1.5 if i == bar else 1) for i in range(len(shown))] or 1,
         )
-        self._ticks.set(data=(shown[:, 0] + threshold, heights), markersize=1.6 * width)
-        left_out = f", longest {len(shown)} of {len(bars)}" if len(bars) > len(shown) else ""
+        needed = shown[:, :1] + [0, threshold]
+        self._needed.set(segments=np.dstack([needed, levels]))
+        self._ticks.set(data=(needed[:, 1], heights), markersize=1.5 * width)
+        left_out = f", {len(shown)} of {len(bars)}" if len(bars) > len(shown) else ""
         degree = subscript(inspection.scale.dim - 1)
-        self._note.set_text(f"H{degree}{left_out}" if len(bars) else f"H{degree}: no bars")
+        self._note.set_text(
+            f"H{degree}{left_out}; | marks the threshold" if len(bars) else f"H{degree}: no bars"
+        )
 
         sizes = [12 if color == GREY else 32 for color in colors]
         self._points.set(offsets=bars[::-1], facecolor=colors[::-1], sizes=sizes[::-1])
@@ -114,7 +124,7 @@ class BarcodePlot:
 
     @property
     def _n_rows(self) -> int:
-        return max(self._n_shown + 2, _MIN_ROWS)
+        return max(round(1.15 * self._n_shown) + 1, _MIN_ROWS)
 
 
 def plot_barcode(inspection: Inspection) -> Figure:

@@ -14,13 +14,13 @@ from stratwidgets.anomalies.labels import Label
 # Okabe and Ito's hues, which stay apart in every common kind of colour blindness.
 BLUE, VERMILION, GREEN, PURPLE = "#1f83c8", "#e2590b", "#009e73", "#cc79a7"
 AMBER, SKY, YELLOW = "#e69f00", "#56b4e9", "#f0d722"
-GREY, PALE = "#9aa5b1", "#c4cad1"
+GREY, PALE = "#a3aeba", "#c4cad1"
 #: Stands for the colour of the text, which is the browser's to know.
 INK = "ink"
 HUES = (BLUE, VERMILION, GREEN, PURPLE, AMBER, SKY, "#7e57c2", "#8c6d31", "#b5bd22", "#b2182b")
 RAMP = tuple(to_hex(color) for color in colormaps["viridis"](np.linspace(0.08, 1, 32)))
 
-SMALL, LARGE = 4.0, 6.0
+SMALL, LARGE = 3.5, 6.0
 MAX_GROUPS = 60
 
 

@@ -7,7 +7,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from stratwidgets.anomalies.parameters import Scale
 from stratwidgets.anomalies.profiles import bar_profile, scale_curve
-from stratwidgets.neighbors import EuclideanSearch, Search, make_search
+from stratwidgets.neighbors import EuclideanSearch, Search
 from stratwidgets.plotting import coloring
 from stratwidgets.plotting.annulus import AnnulusView, BarChoice, selection_layers
 from stratwidgets.plotting.curves import profile_figure, shares_figure, sweep_figure
@@ -30,7 +30,7 @@ def plot_partition(
     """The points of any fitted detector, by label, and perhaps one point's annulus."""
     view = project(_search_of(detector), projection)
     layers = () if selected is None else selection_layers(view, detector.inspect(selected))
-    scene = Scene(Space.around(view.coordinates), coloring.by_label(detector.labels_), layers)
+    scene = Scene(Space.of(view), coloring.by_label(detector.labels_), layers)
     return _render([scene], backend)
 
 
@@ -38,7 +38,7 @@ def plot_cloud(
     X: Any, color: Any = None, *, projection: Any = "auto", backend: Backend = "matplotlib"
 ) -> Any:
     """Any cloud, coloured by one value a point or by `stratify`'s result."""
-    space = Space.around(project(make_search(X), projection).coordinates)
+    space = Space.of(project(X, projection))
     if color is None:
         colors = coloring.by_group(np.zeros(len(space.points), dtype=int), [""])
     else:
@@ -96,7 +96,7 @@ def plot_graph(
         search = _search_of(graph)
         view = project(search, graph_projection(search) if projection is None else projection)
         colors, layers = graph_coloring(graph, color_by), graph_layers(graph, view)
-        scenes.append(Scene(Space.around(view.coordinates), colors, layers))
+        scenes.append(Scene(Space.of(view), colors, layers))
     titles = [f"method={graph.method!r}" for graph in graphs]
     return _render(scenes, backend, titles if len(set(titles)) > 1 else None)
 

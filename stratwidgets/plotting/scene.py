@@ -11,9 +11,12 @@ import pyvista as pv
 from stratwidgets._types import Floats, Ints
 from stratwidgets.plotting.camera import FROM_ABOVE, Camera, oblique
 from stratwidgets.plotting.coloring import LARGE, Coloring
+from stratwidgets.projection import Projection
 
 #: More points than this hide each other, and make a browser with no graphics card stutter.
 MAX_DRAWN = 100_000
+# Data has z up. A projection has the most to show in its first two axes, which face the viewer.
+_FIRST_TWO_AXES = np.array([[1, 0, 0], [0, 0, -1], [0, 1, 0]])
 
 
 class Layer(NamedTuple):
@@ -36,10 +39,12 @@ class Space:
     home: Camera
 
     @classmethod
-    def around(cls, points: Floats) -> "Space":
+    def of(cls, projection: Projection) -> "Space":
+        points = projection.coordinates
         centre = (points.min(axis=0) + points.max(axis=0)) / 2
         radius = float(np.linalg.norm(points - centre, axis=1).max()) or 1.0
-        direction = FROM_ABOVE if points.shape[1] == 2 else oblique()
+        direction = oblique() if projection.faithful else oblique(_FIRST_TWO_AXES, 15, 15)
+        direction = FROM_ABOVE if points.shape[1] == 2 else direction
         return cls(points, centre, radius, direction.fitted_to(in_3d(points - centre) / radius))
 
     @property

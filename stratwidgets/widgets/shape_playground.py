@@ -18,14 +18,16 @@ from stratwidgets.anomalies.labels import Label, label_points
 from stratwidgets.anomalies.parameters import Scale
 from stratwidgets.datasets import Sample
 from stratwidgets.neighbors import Search, make_search
-from stratwidgets.plotting.annulus import AnnulusView, selection_layers
+from stratwidgets.plotting.annulus import AnnulusView
 from stratwidgets.plotting.barcode import BarcodePlot
+from stratwidgets.plotting.closeup import marker
 from stratwidgets.plotting.coloring import by_label
 from stratwidgets.plotting.scene import Scene, Space
 from stratwidgets.projection import project
 from stratwidgets.widgets.model import Undo, published
 from stratwidgets.widgets.panel import Panel, note, row, text
 from stratwidgets.widgets.reopening import Reopenable, opening_notice
+from stratwidgets.widgets.sliders import range_control
 from stratwidgets.widgets.views import Legend, Picture, SceneView
 
 SHAPES: dict[str, Callable[..., Sample]] = {
@@ -61,10 +63,10 @@ class Playground(Reopenable):
     """What `playground` returns. Its controls are traits, and `lesson` is what it shows."""
 
     shape = traitlets.Enum(list(SHAPES), "hemisphere through plane")
-    n_points = traitlets.CInt(6000, min=100, max=20_000)
+    n_points = traitlets.CInt(10_000, min=100, max=20_000)
     noise = traitlets.CFloat(0.0, min=0.0, max=0.1)
     angle = traitlets.CFloat(90.0, min=5.0, max=90.0, help="In degrees, for the shapes with one.")
-    outer_radius = traitlets.CFloat(0.25, min=0.05, max=0.4)
+    outer_radius = traitlets.CFloat(0.18, min=0.05, max=0.4)
     lesson = published()
 
     def __init__(self, **controls: Any) -> None:
@@ -122,8 +124,8 @@ def _lesson(shape: str, n_points: int, noise: float, angle: float, outer: float)
             points[label] = inspect_point(search, index, scale, outer - scale.inner)
 
     view = project(search)
-    layers = [layer for point in points.values() for layer in selection_layers(view, point)]
-    scene = Scene(Space.around(view.coordinates), by_label(labels), tuple(layers))
+    layers = [marker(view.coordinates[point.index]) for point in points.values()]
+    scene = Scene(Space.of(view), by_label(labels), tuple(layers))
     return Lesson(search, scene, labels, points)
 
 
@@ -133,33 +135,27 @@ class _Gallery(Panel[Playground]):
         shapes = ipywidgets.ToggleButtons(options=list(SHAPES), _dom_classes=["sw-tabs"])
         self._view, self._legend, self._status = SceneView(250), Legend(), note()
         self._legend.add_class("sw-key")
-        self._angle = self._slider("angle", "angle", 5, ".0f")
+        self._angle = range_control(self, "angle", "angle", 5)
         sliders = [
-            self._slider("n_points", "points", 100, ",.0f"),
-            self._slider("noise", "noise", 0.002, ".3f"),
+            range_control(self, "n_points", "points", 100),
+            range_control(self, "noise", "noise", 0.002),
             self._angle,
-            self._slider("outer_radius", "outer s", 0.01, ".2f"),
+            range_control(self, "outer_radius", "outer s", 0.01),
         ]
         side = ipywidgets.VBox([*sliders, self._legend, self._status], _dom_classes=["sw-stack"])
-        self._view.add_class("sw-wide")
         self._shown = self.state.shape
         self.follow(["lesson", "shape"], self._draw)
         self.follow(["status", "error"], self._tell)
         examples = [_Example(self.state, label) for label in _PLACES]
         return [
             self.bind("shape", shapes),
-            row(self._view, side, classes=["sw-columns"]),
+            row(ipywidgets.VBox([self._view]), side, classes=["sw-columns"]),
             row(*examples, classes=["sw-columns", "sw-narrow"]),
         ]
 
-    def _slider(self, name: str, label: str, step: float, digits: str) -> Any:
-        trait = self.state.traits()[name]
-        limits = {"min": trait.min, "max": trait.max, "step": step}
-        slider = ipywidgets.FloatSlider(description=label, readout_format=digits, **limits)
-        return self.bind(name, slider)
-
     def _draw(self) -> None:
-        self._angle.disabled = not _has_angle(self.state.shape)
+        for control in self._angle.children:
+            control.disabled = not _has_angle(self.state.shape)
         scene = self.state.lesson and self.state.lesson.scene
         if scene is not self._view.scene:
             self._view.show(scene, reframe=self.state.shape != self._shown)

@@ -1,5 +1,10 @@
-"""A control for a length in any units."""
+"""Sliders for real numbers.
 
+ipywidgets' own round a value that Python sets, and send it back as if the user had moved them.
+Whole numbers survive that, so these slide over whole positions, beside a box with the value.
+"""
+
+from collections.abc import Callable
 from math import log10
 from typing import Any
 
@@ -7,22 +12,50 @@ import ipywidgets
 
 from stratwidgets.widgets.panel import Panel, row
 
+_POSITIONS_PER_DECADE = 200
+
 
 def length_control(panel: Panel[Any], name: str, label: str, least: float, most: float) -> Any:
-    """A logarithmic slider, which stretches to take any value, and a box to type one in."""
-    slider = ipywidgets.FloatLogSlider(
-        least, min=log10(least), max=log10(most), step=0.005, description=label, readout=False
+    """A logarithmic slider for a length in any units. It stretches to take any value."""
+
+    def position(value: float) -> int | None:
+        return round(_POSITIONS_PER_DECADE * log10(value)) if value > 0 else None
+
+    slider = ipywidgets.IntSlider(min=position(least), max=position(most), description=label)
+    box = ipywidgets.FloatText()
+    return _control(
+        panel, name, slider, box, position, lambda at: 10 ** (at / _POSITIONS_PER_DECADE)
     )
-    box = ipywidgets.FloatText(tooltip=name)
 
-    def show(value: float | None) -> None:
-        if value is not None and 1e-150 < value < 1e150:
-            slider.min, slider.max = min(slider.min, log10(value)), max(slider.max, log10(value))
-            # The slider's own rounding must not make it jump under the user's hand.
-            if _rounded(slider.value, 3) != value:
-                slider.value = value
 
-    panel.bind(name, slider, show, lambda value: _rounded(value, 3))
+def range_control(panel: Panel[Any], name: str, label: str, step: float) -> Any:
+    """A linear slider over the bounds of the trait."""
+    trait = panel.state.traits()[name]
+    slider = ipywidgets.IntSlider(
+        min=round(trait.min / step), max=round(trait.max / step), description=label
+    )
+    box = ipywidgets.BoundedFloatText(min=trait.min, max=trait.max, step=step)
+    return _control(
+        panel, name, slider, box, lambda value: round(value / step), lambda at: at * step
+    )
+
+
+def _control(
+    panel: Panel[Any],
+    name: str,
+    slider: Any,
+    box: Any,
+    position: Callable[[float], int | None],
+    value_at: Callable[[int], float],
+) -> Any:
+    def slide_to(value: float | None) -> None:
+        at = position(value or 0)
+        if at is not None:
+            slider.min, slider.max = min(slider.min, at), max(slider.max, at)
+        slider.value = slider.min if at is None else at
+
+    slider.readout, box.tooltip = False, name
+    panel.bind(name, slider, slide_to, lambda at: _rounded(value_at(at), 3))
     panel.bind(name, box, lambda value: setattr(box, "value", _rounded(value or 0, 4)))
     return row(slider, box, classes=["sw-length"])
 

@@ -234,7 +234,7 @@ class CloudState(Model):
     @remembered
     def _view(self, method: Any, n_neighbors: int) -> View:
         projection = project(self.search, self.source.resolve(method), n_neighbors)
-        return View(projection, Space.around(projection.coordinates))
+        return View(projection, Space.of(projection))
 
     def _show_result(self, result: Result | None) -> None:
         self.set_trait("result", result)

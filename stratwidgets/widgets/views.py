@@ -135,7 +135,12 @@ class Legend(Component):
     def show(self, coloring: Coloring | None, hidden: Iterable[str] = ()) -> None:
         with self.hold_sync():
             self.entries = [
-                {"name": name, "color": color, "detail": f"{count:,}", "on": name not in hidden}
+                {
+                    "name": name,
+                    "color": color,
+                    "detail": f"{count:,}" * (name != "centre"),
+                    "on": name not in hidden,
+                }
                 for (name, color, _), count in (coloring.legend() if coloring else ())
             ]
             if coloring is None or coloring.limits is None:

@@ -8,7 +8,7 @@ import { typed } from "./dom.js";
 import { DEPTH } from "./stage.js";
 
 const ROUND = "float rim = 2.0 * length(gl_PointCoord - 0.5); if (rim > 1.0) discard;";
-const DARK_RIM = "gl_FragData[0].rgb *= 1.0 - 0.3 * smoothstep(0.6, 1.0, rim);";
+const DARK_RIM = "gl_FragData[0].rgb *= 1.0 - 0.2 * smoothstep(0.6, 1.0, rim);";
 
 /** Far things fade into the background, which tells the eye the depth. */
 function haze({ background }) {

@@ -26,7 +26,11 @@ class AnnulusPanel(Panel[ExplorerState]):
         self._annulus: AnnulusView | None = None
         self._framed: int | None = None
         self.compute("", ("inspection", "filtration", "bar"), self._scene, self._show)
-        return [self.view, row(self.legend, self._loop_menu()), self._filtration_controls()]
+        return [
+            self.view,
+            row(self.legend, self._loop_menu(), classes=["sw-row", "sw-spread"]),
+            self._filtration_controls(),
+        ]
 
     def _scene(self, point: Inspection | None, filtration: float, bar: BarChoice) -> Scene | None:
         if point is None:
@@ -71,15 +75,15 @@ class AnnulusPanel(Panel[ExplorerState]):
         return row(play, slider, self.readout)
 
     def _loop_menu(self) -> Any:
-        menu = ipywidgets.Dropdown(description="loops", tooltip="Draw the loop of a bar")
+        self.loops = menu = ipywidgets.Dropdown(tooltip="Draw the loops of the bars")
 
         def show(bar: BarChoice) -> None:
             point = self.state.inspection
             menu.layout.display = None if self.state.dim == 2 else "none"
             numbers = {*range(0 if point is None else min(len(point.bars), 8))}
             numbers |= {bar} if isinstance(bar, int) else set()
-            each = [(f"bar {number + 1}", number) for number in sorted(numbers)]
-            options = (("none", "none"), ("all that count", "all"), *each)
+            each = [(f"loop {number + 1}", number) for number in sorted(numbers)]
+            options = (("no loops", "none"), ("all loops", "all"), *each)
             if options != menu.options:
                 menu.options = options
             menu.value = "none" if bar is None else bar

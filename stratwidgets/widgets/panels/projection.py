@@ -42,6 +42,7 @@ class ProjectionPanel(Panel[CloudState]):
             self._methods["columns"] = tuple(range(min(len(names), 3)))
         self._menu = ipywidgets.Dropdown(description="view")
         self._neighbors = ipywidgets.BoundedIntText(min=1, max=1 << 30, description="neighbours")
+        self._neighbors.add_class("sw-count")
         options = [(str(name), position) for position, name in enumerate(names)]
         self._axes = [ipywidgets.Dropdown(options=options) for _ in names[:3]]
 

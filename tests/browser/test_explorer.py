@@ -1,0 +1,249 @@
+"""The explorer in a real JupyterLab: real gestures, Python's state, and the pixels drawn."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+import stratwidgets as sw
+from stratwidgets.plotting.coloring import BLUE, GREEN, VERMILION, YELLOW
+from tests.browser.lab import PATIENCE, colored, drag, eventually, pixels
+
+expect.set_options(timeout=1000 * PATIENCE)
+
+PLANES = """import pandas as pd, stratwidgets as sw
+table = pd.DataFrame(sw.datasets.crossing_planes(3000).points, columns=list("xyz"))
+table["<i>site</i>"] = "<img src=x onerror=alert(1)>"
+e = sw.explore(table, inner_radius=0.2, outer_radius=0.3)
+e"""
+
+
+def drawn(page, color=VERMILION, number=0):
+    canvas = page.locator(".sw-scene canvas").nth(number)
+    eventually(lambda: len(colored(canvas, color)) > 30)
+    return canvas
+
+
+def click_on(canvas, color):
+    """Click the pixel of this colour that is farthest to the left, and return where it is."""
+    places = colored(canvas, color)
+    x, y = places[places[:, 0].argmin()].tolist()
+    canvas.click(position={"x": x, "y": y})
+    return x, y
+
+
+def test_a_click_explains_a_point_and_a_slider_recolours_the_cloud(notebook, page, server):
+    lab = notebook(PLANES)
+    canvas = drawn(page)
+    expect(page.locator(".sw-verdict")).to_have_text("3 bars longer than 0.1: intersection")
+    box = page.locator(".sw-dashboard").bounding_box()
+    assert box["width"] < 900
+    assert box["height"] < 620
+    assert lab.ask("e.parameters") == [[0.2, 0.3, 2], None]
+
+    x, y = click_on(canvas, BLUE)
+    expect(page.locator(".sw-verdict")).to_have_text("No bar longer than 0.1: boundary")
+    assert lab.ask("e.labels[e.selected]") == sw.Label.BOUNDARY
+    eventually(lambda: np.hypot(*(colored(canvas, YELLOW).mean(axis=0) - (x, y))) < 50)
+    assert pixels(canvas)[y, x].max() < 60  # The marker sits where the click was.
+
+    drag(page, canvas, (0.5, 0.5), (0.6, 0.55))
+    eventually(lambda: lab.ask("e.camera != e.view.space.home"))
+    camera, before = lab.ask("e.camera"), len(colored(canvas, VERMILION))
+    drag(page, page.locator(".noUi-base").first, (0.5, 0.5), (0.7, 0.5))
+    eventually(lambda: len(colored(canvas, VERMILION)) > 1.3 * before)
+    (inner, outer, _), threshold = lab.ask("e.parameters", "e.wait()")
+    assert outer > 0.4
+    assert (inner / outer, threshold) == (pytest.approx(2 / 3), None)
+    assert lab.ask("e.camera") == camera
+
+    # The sliders must not send a value from Python back, rounded.
+    lab.ask("0", "e.outer_radius = 0.312345")
+    expect(page.locator(".sw-length input").first).to_have_value("0.3123")
+    page.get_by_role("button", name="manifold").click()
+    eventually(lambda: lab.ask("list(e.hidden)") == ["manifold"])
+    assert lab.ask("e.outer_radius") == 0.312345
+
+    page.locator(".sw-length input").nth(1).fill("0.9")
+    page.keyboard.press("Enter")
+    expect(page.locator(".sw-error")).to_contain_text("must be less than outer_radius")
+    assert all(url.startswith((server.url, "blob:", "data:")) for url in lab.requests)
+
+
+def test_hover_lasso_keyboard_filtration_and_export(notebook, page, tmp_path):
+    lab = notebook(PLANES)
+    canvas = drawn(page)
+    x, y = colored(canvas, VERMILION)[0].tolist()
+    canvas.hover(position={"x": x, "y": y})
+    expect(page.locator(".sw-tip").first).to_contain_text("<i>site</i>: <img src=x onerror")
+
+    page.get_by_role("button", name="Lasso").click()
+    drag(page, canvas, (0.01, 0.1), (0.4, 0.1), (0.4, 0.98), (0.01, 0.98))
+    assert 100 < eventually(lambda: lab.ask("len(e.selection_frame())")) < 1500
+    drawn(page, GREEN)
+    assert colored(canvas, GREEN)[:, 0].max() < 0.4 * canvas.bounding_box()["width"] + 4
+
+    camera, selected = lab.ask("[e.camera, e.selected]")
+    canvas.focus()
+    for key in ("ArrowLeft", "+", "n"):
+        page.keyboard.press(key)
+    eventually(lambda: lab.ask("e.selected") != selected)
+    eventually(lambda: lab.ask("e.camera.extent[0]") < camera[3][0])
+    assert lab.ask("e.camera.right") != camera[0]
+    page.keyboard.press("0")
+    eventually(lambda: lab.ask("e.camera") == camera)
+
+    expect(page.locator(".sw-picture")).to_be_visible()
+    size = page.locator(".sw-picture").bounding_box()
+    page.locator(".sw-picture").click(position={"x": size["width"] / 4, "y": size["height"] / 14})
+    drawn(page, BLUE, 1)
+    page.locator(".widget-play button").first.click()
+    expect(page.locator(".sw-readout")).to_contain_text("β₀ = 1, β₁ = 3")
+    page.locator(".widget-play button").nth(1).click()
+    expect(page.locator(".sw-readout")).to_have_text("Grow the complex")
+
+    def download(name):
+        with page.expect_download() as started:
+            page.get_by_role("button", name=name).first.click()
+        started.value.save_as(tmp_path / started.value.suggested_filename)
+        return tmp_path / started.value.suggested_filename
+
+    assert len(Image.open(download("PNG")).getcolors(1 << 24)) > 100
+    page.get_by_role("button", name="Export").click()
+    assert list(pd.read_csv(download("labels.csv")).label) == lab.ask("e.labels")
+    page.get_by_role("button", name="Copy as code").click()
+    expect(page.get_by_role("button", name="Copied")).to_be_visible()
+    assert page.evaluate("navigator.clipboard.readText()") == lab.ask("e.to_code()")
+    assert lab.ask("labels.tolist() == e.labels.tolist()", lab.ask("e.to_code()"))
+
+
+def test_the_tabs_compute_when_opened_and_the_cameras_are_linked(notebook, page):
+    lab = notebook(PLANES)
+    drawn(page)
+    page.get_by_role("button", name="Scale").click()
+    expect(page.locator(".sw-picture").first).to_be_visible()
+    page.locator(".sw-picture").first.click()
+    assert eventually(lambda: lab.ask("e.outer_radius") != 0.3)
+
+    lab.ask("0", "e.outer_radius = 0.25")
+    page.get_by_role("button", name="Strata").click()
+    page.locator(".sw-list button").first.click()
+    eventually(lambda: lab.ask("e.stratum") == 0)
+
+    page.get_by_role("button", name="Compare").click()
+    left, right = drawn(page, number=1), drawn(page, number=2)
+    before = colored(right, VERMILION)
+    drag(page, left, (0.4, 0.5), (0.7, 0.7))
+    eventually(lambda: not np.array_equal(colored(right, VERMILION), before))
+    expect(page.locator(".sw-picture")).to_be_visible()
+
+
+def test_a_dark_theme_a_narrow_window_and_a_reload(notebook, page):
+    lab = notebook(PLANES)
+    assert np.median(pixels(drawn(page))) == 255
+    lab.command("docmanager:save")
+    expect(page.locator(".jp-mod-dirty")).to_have_count(0)
+    page.reload()
+    canvas = drawn(page)
+    click_on(canvas, BLUE)
+    expect(page.locator(".sw-verdict")).to_contain_text("boundary")
+
+    lab.command("apputils:change-theme", theme="JupyterLab Dark")
+    try:
+        eventually(lambda: np.median(pixels(canvas)) < 30)
+        page.set_viewport_size({"width": 760, "height": 1300})
+        eventually(lambda: canvas.bounding_box()["width"] < 400)
+        overflow = page.locator(".sw-dashboard").evaluate("e => e.scrollWidth - e.clientWidth")
+        assert overflow <= 0
+        drawn(page)
+    finally:
+        lab.command("apputils:change-theme", theme="JupyterLab Light")
+        eventually(lambda: np.median(pixels(canvas)) == 255)
+
+
+def test_rerunning_a_cell_leaks_nothing_and_spares_other_explorers(notebook, page):
+    page.add_init_script("""
+        const getContext = HTMLCanvasElement.prototype.getContext;
+        window.contexts = new Set();
+        HTMLCanvasElement.prototype.getContext = function (kind, ...rest) {
+          const context = getContext.call(this, kind, ...rest);
+          if (kind.startsWith("webgl")) contexts.add(context);
+          return context;
+        };""")
+    page.set_viewport_size({"width": 1280, "height": 1700})
+    lab = notebook(PLANES, "f = sw.explore(table, outer_radius=0.3)\ndisplay(f)")
+    census = """[
+        len(ipywidgets.widgets.widget._instances),
+        sum(isinstance(thing, sw.widgets.Explorer) for thing in gc.get_objects()),
+        sum(thread.name == "stratwidgets" for thread in threading.enumerate()),
+    ]"""
+    settle = "import gc, ipywidgets, threading, time; f.wait(); time.sleep(0.5); gc.collect()"
+    lab.run(1)
+    drawn(page, number=2)
+    before = lab.ask(census, settle)
+    for _ in range(30):
+        lab.run(1)
+    drawn(page, number=2)
+    assert lab.ask(census, settle) == before
+    assert before[1:] == [2, 0]
+    assert page.evaluate("[...contexts].filter(gl => !gl.isContextLost()).length") == 1
+
+    click_on(drawn(page), BLUE)
+    eventually(
+        lambda: lab.ask("[e.selected_class, f.selected_class]") == ["boundary", "intersection"]
+    )
+    lab.command("notebook:clear-all-cell-outputs")
+    eventually(lambda: page.evaluate("[...contexts].every(gl => gl.isContextLost())"))
+
+
+def test_it_works_in_notebook_7(notebook, page):
+    lab = notebook(PLANES, app="notebook")
+    click_on(drawn(page), BLUE)
+    eventually(lambda: lab.ask("e.selected_class") == "boundary")
+
+
+def test_the_graph_explorer(notebook, page):
+    lab = notebook("""import stratwidgets as sw
+P = sw.datasets.sample_graph(sw.datasets.example_graph_2d(), 0.1)
+g = sw.explore_graph(P, epsilon=0.1)
+g""")
+    canvas = drawn(page, YELLOW)
+    expect(page.locator(".sw-readout")).to_have_text("5 vertices, 4 edges")
+    places = colored(canvas, "#56b4e9")
+    x, y = places[np.argsort(places[:, 0])[len(places) // 8]].tolist()
+    canvas.click(position={"x": x, "y": y})
+    expect(page.locator(".sw-verdict").last).to_contain_text("is on an edge")
+    drawn(page, BLUE, 1)
+    drag(page, page.locator(".noUi-base").first, (0.5, 0.5), (0.6, 0.5))
+    assert eventually(lambda: lab.ask("g.graph.epsilon_") > 0.12)
+    page.get_by_role("button", name="Steps").click()
+    page.get_by_text("3. Find the vertices").click()
+    expect(page.get_by_text("the vertex points form")).to_be_visible()
+    assert lab.ask("g.step") == 3
+
+
+def test_the_playground(notebook, page):
+    lab = notebook("import stratwidgets as sw\np = sw.playground()\np")
+    drawn(page)
+    page.get_by_role("button", name="hemisphere on plane").click()
+    expect(page.get_by_text("2 bars longer")).to_be_visible()
+    drag(page, page.locator(".noUi-base").nth(1), (0.0, 0.5), (0.2, 0.5))
+    assert eventually(lambda: lab.ask("p.noise")) > 0
+
+
+def test_a_saved_page_turns_offline(page, tmp_path):
+    table = pd.DataFrame(sw.datasets.crossing_planes(3000).points, columns=list("xyz"))
+    table["side"] = np.where(table.x > 0, "</script><b>east", "west")
+    explorer = sw.explore(table, outer_radius=0.3, color_by="side")
+    explorer.save_view(tmp_path / "view.html")
+    explorer.close()
+    page.context.set_offline(True)
+    page.goto((tmp_path / "view.html").as_uri())
+    canvas = drawn(page)
+    before = colored(canvas, VERMILION)
+    drag(page, canvas, (0.5, 0.5), (0.6, 0.6))
+    eventually(lambda: not np.array_equal(colored(canvas, VERMILION), before))
+    drawn(page, BLUE)
+    page.get_by_role("button", name="</script><b>east").click()
+    eventually(lambda: len(colored(canvas, BLUE)) == 0)

@@ -1,0 +1,99 @@
+import networkx as nx
+import numpy as np
+import pytest
+
+import stratwidgets as sw
+from stratwidgets.widgets import (
+    BallPanel,
+    GraphComparisonPanel,
+    PartitionPanel,
+    ResidualsPanel,
+    StepsPanel,
+)
+from tests.widgets.tools import all_text, control, drawn_names
+
+
+@pytest.fixture(scope="module")
+def points():
+    return np.asarray(sw.datasets.sample_graph(sw.datasets.example_graph_2d(), 0.1))
+
+
+@pytest.fixture
+def explorer(opened, points):
+    return opened(points, sw.explore_graph, epsilon=0.1)
+
+
+def test_it_draws_the_fitted_graph_and_explains_a_junction(explorer, points):
+    graph = sw.GraphReconstructor(epsilon=0.1).fit(points)
+    np.testing.assert_array_equal(explorer.labels, graph.labels_)
+    edges, vertices, *_ = explorer.panel(PartitionPanel).view.scene.layers
+    np.testing.assert_allclose(vertices.mesh.points[:, :2], graph.vertices_)
+    assert edges.mesh.n_lines == len(graph.edges_)
+    assert explorer.inspection.case == "f"
+    assert explorer.inspection.verdict in all_text(explorer)
+    names = set(drawn_names(explorer.panel(BallPanel).view))
+    assert {"centre", "ball", "component 1", "component 2", "component 3"} <= names
+
+
+def test_an_edge_point_shows_its_angle(explorer):
+    explorer.selected = np.argmin(
+        np.linalg.norm(explorer.search.points - explorer.graph.edge_paths_[0].mean(axis=0), axis=1)
+    )
+    explorer.wait()
+    assert explorer.inspection.angle > 160
+    assert f"{explorer.inspection.angle:.0f}°" in explorer.panel(BallPanel).view.caption
+
+
+def test_where_no_graph_fits_it_says_so_and_a_click_still_works(explorer):
+    control(explorer, "ε").value += 16
+    assert explorer.graph.epsilon_ == 0.12
+    explorer.epsilon, explorer.selected = 0.002, 3
+    with pytest.raises(sw.NoGraphError, match="too small"):
+        explorer.wait()
+    assert "too small" in all_text(explorer)
+    assert (explorer.inspection.index, explorer.inspection.epsilon) == (3, 0.002)
+    assert set(drawn_names(explorer.panel(PartitionPanel).view)) == {""}
+
+
+def test_the_six_steps_colour_the_cloud(explorer):
+    explorer.tab = "Steps"
+    for number, step in enumerate(explorer.graph.steps_, 1):
+        explorer.step = number
+        explorer.wait()
+        assert step.description in explorer.panel(StepsPanel).description.value
+        names = drawn_names(explorer.panel(PartitionPanel).view)
+        assert len(set(zip(names, step.labels, strict=True))) == len(set(step.labels))
+        assert len(set(names)) == len(set(step.labels))
+    explorer.tab = "Residuals"
+    explorer.wait()
+    assert explorer.step is None
+    assert explorer.panel(ResidualsPanel).picture.png
+
+
+def test_both_methods_stand_side_by_side(explorer, points):
+    explorer.tab = "Compare"
+    explorer.wait()
+    for view, method in zip(
+        explorer.panel(GraphComparisonPanel).views, ("robust", "paper"), strict=True
+    ):
+        graph = sw.GraphReconstructor(epsilon=0.1, method=method).fit(points)
+        np.testing.assert_allclose(view.scene.layers[1].mesh.points[:, :2], graph.vertices_)
+
+
+@pytest.mark.parametrize("projection", [None, "isomap"])
+def test_a_high_dimensional_graph_lies_on_its_projected_points(opened, points, projection):
+    turn = np.linalg.qr(np.random.default_rng(0).normal(size=(10, 2)))[0]
+    explorer = opened(points @ turn.T, sw.explore_graph, epsilon=0.1, projection=projection)
+    scene = explorer.scene()
+    for place in scene.layers[0].mesh.points:
+        assert np.linalg.norm(scene.space.points - place, axis=1).min() < 0.02 * scene.space.radius
+
+
+def test_results_go_out(explorer, points, tmp_path):
+    explorer.save_graph(tmp_path / "graph.graphml")
+    assert nx.is_isomorphic(
+        nx.read_graphml(tmp_path / "graph.graphml", force_multigraph=True), explorer.to_networkx()
+    )
+    names = {"X": points}
+    exec(explorer.to_code(), names)
+    np.testing.assert_array_equal(names["labels"], explorer.to_frame().stratum)
