@@ -11,8 +11,8 @@ from stratwidgets.graphs.ridge import Cells
 from stratwidgets.graphs.wire import Wire
 from stratwidgets.parallel import checkpoint
 
-_LINK = 3.5
-_GAP = 6.5  # A dead end is carried this far over empty space,
+_LINK = 5.0
+_GAP = 7.0  # A dead end is carried this far over empty space,
 _BRIDGE = 12.0  # and this far over points,
 _BRIDGE_SHARE = 0.4  # if they keep this share of the fainter end's density.
 _STRETCH = 6.0  # A way round a corner of 20° is this many times the way across.

@@ -9,8 +9,11 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.spatial import KDTree
 
+from stratwidgets._compile import kernel
 from stratwidgets._types import Bools, Floats, Ints
-from stratwidgets.graphs.rows import components, means
+from stratwidgets.graphs.rows import components, group, means
+from stratwidgets.graphs.stars import dot
+from stratwidgets.graphs.wire import Wire
 from stratwidgets.neighbors import EuclideanSearch
 from stratwidgets.parallel import checkpoint
 
@@ -19,11 +22,14 @@ SPACING = 1.5
 _KERNEL_REACH = 3.0
 _HALO_REACH = 4.0
 _HALO_SHARE = 0.25  # Under this share of a density nearby, a cell is that ridge's halo.
-_FAINT_SHARE = 0.2  # Under this share of the typical density, it may be scatter.
-_TRAIL_LINK = 3.0
-_TRAIL_CELLS = 6
 _SURROUNDINGS = 8.0
-_TRAIL_CONTRAST = 2.0
+_STRIP = 1.25  # Half its width: it covers a fifth of the surroundings, in the plane.
+_DIRECTIONS = 24
+_FAINT_SHARE = 0.25  # With under this share of a typical strip's points, a cell may be scatter,
+_CONTRAST = 0.6  # unless its strip holds this share of the points beside it,
+_STRIP_POINTS = 6  # and this many more,
+_TRAIL_CELLS = 6  # and it is one of this many cells
+_TRAIL_LINK = 4.0  # that are linked at this distance.
 
 
 class Cells(NamedTuple):
@@ -51,6 +57,7 @@ class Ridge(NamedTuple):
     counts: Ints
     density: Floats
     nodes: Floats
+    point_weights: Floats
 
 
 def pool(search: EuclideanSearch) -> Cells:
@@ -65,25 +72,63 @@ def find_ridge(cells: Cells) -> Ridge:
     for _ in range(3):
         checkpoint()
         density, places = cells.smooth(places)
-    pairs = KDTree(places).query_pairs(_HALO_REACH, output_type="ndarray")
-    peak = density.copy()
-    np.maximum.at(peak, pairs.ravel(), density[pairs[:, ::-1].ravel()])
-    kept = density >= _HALO_SHARE * peak
-    faint = kept & (density < _FAINT_SHARE * np.median(density[cells.owners]))
-    kept[faint] = _on_trails(places[faint], cells.counts[faint])
+    near = KDTree(places).query_pairs(_SURROUNDINGS, output_type="ndarray")
+    around = group(near.ravel(), len(places))
+    others = near.ravel()[around.members ^ 1]
+    halo, tangents, on_strip, beside = _survey(places, cells.counts, density, around.starts, others)
+    # Only the move across the ridge is kept: the move along it would widen every gap.
+    places -= ((places - cells.centres) * tangents).sum(axis=1, keepdims=True) * tangents
+    faint = on_strip < _FAINT_SHARE * np.median(on_strip[cells.owners])
+    kept = ~halo & (~faint | (on_strip >= _CONTRAST * beside + _STRIP_POINTS))
+    links = near[kept[near].all(axis=1)]
+    trails = components(links[Wire(places, links).lengths < _TRAIL_LINK], len(places))
+    kept &= ~faint | (np.bincount(trails) >= _TRAIL_CELLS)[trails]
     rows = np.flatnonzero(kept)
     densest_first = places[rows[np.argsort(-density[rows].astype(np.float32), kind="stable")]]
     nodes = densest_first[EuclideanSearch(densest_first).net(SPACING)[0]]
-    return Ridge(cells.centres[rows], cells.counts[rows], density[rows], nodes)
+    line = (on_strip + beside) / (2 * _SURROUNDINGS)
+    return Ridge(cells.centres[rows], cells.counts[rows], line[rows], nodes, kept / line)
 
 
-def _on_trails(places: Floats, counts: Ints) -> Bools:
-    """Which faint cells form trails that stand out from the faint cells around them."""
-    tree = KDTree(places)
-    near = tree.sparse_distance_matrix(tree, _SURROUNDINGS, 2, "ndarray")
-    linked = near["v"] <= _TRAIL_LINK
-    trails = components(np.column_stack([near["i"], near["j"]])[linked], len(places))
-    others = counts[near["j"]] * (near["i"] != near["j"])
-    close, around = (np.bincount(trails[near["i"]], w) for w in (others * linked, others))
-    by_chance = around * (_TRAIL_LINK / _SURROUNDINGS) ** 2
-    return ((np.bincount(trails) >= _TRAIL_CELLS) & (close >= _TRAIL_CONTRAST * by_chance))[trails]
+@kernel
+def _survey(
+    places: Floats, counts: Ints, density: Floats, starts: Ints, others: Ints
+) -> tuple[Bools, Floats, Floats, Floats]:
+    """Look around each cell, among the cells that are not far denser than it is.
+
+    Returns whether it is a halo, the direction of the fullest strip through it, the points on
+    that strip, and the points beside it.
+    """
+    n_cells, n_axes = places.shape
+    halo, tangents = np.zeros(n_cells, np.bool_), np.zeros((n_cells, n_axes))
+    on_strip, beside = np.zeros(n_cells), np.zeros(n_cells)
+    for cell in range(n_cells):
+        near = others[starts[cell] : starts[cell + 1]]
+        offsets, squares = np.empty((len(near), n_axes)), np.empty(len(near))
+        weights, total, best = np.zeros(len(near)), float(counts[cell]), -1.0
+        for i in range(len(near)):
+            for axis in range(n_axes):
+                offsets[i, axis] = places[near[i], axis] - places[cell, axis]
+            squares[i] = dot(offsets[i], offsets[i])
+            # The added 1 keeps chance dips in a sparse sample from counting as halos.
+            if _HALO_SHARE * density[near[i]] <= density[cell] + 1:
+                weights[i] = counts[near[i]]
+                total += weights[i]
+            elif squares[i] < _HALO_REACH**2:
+                halo[cell] = True
+        on_strip[cell] = counts[cell]
+        for i in range(0, len(near), 1 + len(near) // _DIRECTIONS):
+            if weights[i] == 0 or squares[i] < _STRIP**2:
+                continue
+            inside, score = float(counts[cell]), 0.0
+            for j in range(len(near)):
+                room = _STRIP**2 - squares[j] + dot(offsets[i], offsets[j]) ** 2 / squares[i]
+                if room > 0:
+                    inside += weights[j]
+                    score += weights[j] * room
+            if score > best:
+                best, on_strip[cell] = score, inside
+                for axis in range(n_axes):
+                    tangents[cell, axis] = offsets[i, axis] / np.sqrt(squares[i])
+        beside[cell] = total - on_strip[cell]
+    return halo, tangents, on_strip, beside

@@ -42,7 +42,7 @@ def _reconstruct(points: Floats, repeats: Ints, epsilon: float) -> Reconstructio
     cells = pool(search)
     ridge = find_ridge(cells)
     sample = points[spread(len(points), _NOISE_SAMPLE)]
-    wire = _fit(simplify(link(ridge.nodes, cells), ridge, sample), points, cells)
+    wire = _fit(simplify(link(ridge.nodes, cells), ridge, sample), points, cells, ridge.point_weights[cells.owners])
     stops = (wire.degrees != 2) | find_corners(wire, ridge, noise_variance(wire, sample))
     nearest, distances = wire.nearest(points, (cells.centres, cells.owners))
     far = distances > _TUBE
@@ -56,13 +56,12 @@ def _reconstruct(points: Floats, repeats: Ints, epsilon: float) -> Reconstructio
     return found
 
 
-def _fit(wire: Wire, points: Floats, cells: Cells) -> Wire:
-    weights = np.ones(len(points))
+def _fit(wire: Wire, points: Floats, cells: Cells, weights: Floats) -> Wire:
     for _ in range(_SWEEPS if len(wire.segments) else 0):
         checkpoint()
         nearest, distances = wire.nearest(points, (cells.centres, cells.owners))
         owned = group(np.where(distances < _TUBE, nearest, -1), len(wire.segments))
-        wire = place_leaves(relax(wire, Load(points, weights, owned, 0.0), steps=2), points, owned)
+        wire = place_leaves(relax(wire, Load(points, weights, owned, 0.05), steps=2), points, owned)
     return wire
 
 

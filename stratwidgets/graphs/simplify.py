@@ -9,7 +9,7 @@ is an integral of squared distance along the graph, alike on faint and on dense 
 
 import numpy as np
 
-from stratwidgets._types import Floats, Ints
+from stratwidgets._types import Bools, Floats, Ints
 from stratwidgets.graphs.ridge import Ridge
 from stratwidgets.graphs.rows import group
 from stratwidgets.graphs.stars import Load, loss, merge, relax
@@ -23,6 +23,8 @@ _CHANCE = 16.0  # Noise alone rarely gains this many times its variance from one
 _BRANCH_PRICE = 10.0  # The loss of a twig about 4ε long,
 _BRANCH_POINTS = 12.0  # and that of two stray points.
 _SHORTEST_EDGE = 3.0
+_STUB = 5.0
+_SUPPORT = 0.4
 
 
 def bend_price(variance: float, sparsity: Floats) -> Floats:
@@ -37,6 +39,11 @@ def simplify(wire: Wire, ridge: Ridge, sample: Floats) -> Wire:
     while len(wire.segments) and idle < 2:
         checkpoint()
         nearest, distances = wire.nearest(ridge.centres)
+        support = np.bincount(nearest, weights * (distances < 2), len(wire.segments))
+        bare = support < _SUPPORT * (wire.lengths - 10)
+        if bare.any():
+            wire = Wire(wire.nodes, wire.segments[~bare]).tidied()
+            continue
         owned = group(np.where(distances < REACH, nearest, -1), len(wire.segments))
         wire = relax(wire, Load(ridge.centres, weights, owned, _TENSION))
         places, costs = _collapses(wire, ridge, weights, noise_variance(wire, sample))
@@ -79,11 +86,19 @@ def _collapses(wire: Wire, ridge: Ridge, weights: Floats, variance: float) -> tu
     sparsity = around(weights / ridge.density) / (around(weights) + 1e-12)
     price = bend_price(variance, sparsity)
     whole_edge = (wire.degrees[wire.segments] != 2).all(axis=1)
-    price[whole_edge] += _BRANCH_PRICE + _BRANCH_POINTS * sparsity[whole_edge]
+    price += (whole_edge | _stubs(wire)) * (_BRANCH_PRICE + _BRANCH_POINTS * sparsity)
     costs = added / price
     too_short = whole_edge & (wire.lengths < _SHORTEST_EDGE)
     costs[too_short] = np.minimum(costs[too_short], 0.99)
     return np.where((first_loss <= second_loss)[:, None], first, second), costs
+
+
+def _stubs(wire: Wire) -> Bools:
+    """The short segments at a leaf or a junction, and those that cut a corner between long ones."""
+    lengths = wire.lengths
+    beside = np.bincount(wire.segments.ravel(), lengths.repeat(2))[wire.segments].min(axis=1)
+    at_vertex = (wire.degrees[wire.segments] != 2).any(axis=1)
+    return (lengths < _STUB) & (at_vertex | (beside - lengths > 2 * _STUB))
 
 
 def _apart(wire: Wire, costs: Floats) -> Ints:

@@ -85,7 +85,7 @@ def _settle(
         for k in range(n_spokes):
             for axis in range(n_axes):
                 spokes[k, axis] = nodes[anchors[k], axis] - place[axis] - move[axis]
-            lengths[k] = np.sqrt(_dot(spokes[k], spokes[k])) + 1e-12
+            lengths[k] = np.sqrt(dot(spokes[k], spokes[k])) + 1e-12
             for axis in range(n_axes):
                 spokes[k, axis] /= lengths[k]
                 force[axis] += tension / 2 * spokes[k, axis]
@@ -97,12 +97,12 @@ def _settle(
             # The last spoke has no length: it takes the points whose nearest place is the node.
             spoke, foot, share, saved = n_spokes, 0.0, 1.0, 0.0
             for k in range(n_spokes):
-                along = _dot(offset, spokes[k])
+                along = dot(offset, spokes[k])
                 inside = min(max(along, 0.0), lengths[k])
                 if inside * (2 * along - inside) > saved:
                     spoke, foot, share = k, inside, 1 - inside / lengths[k]
                     saved = inside * (2 * along - inside)
-            softened = 1 + (_dot(offset, offset) - saved) / _SOFTNESS
+            softened = 1 + (dot(offset, offset) - saved) / _SOFTNESS
             total += weights[row] * _SOFTNESS * np.log(softened)
             pull = weights[row] * share / softened
             stiffness[spoke] += pull * share
@@ -115,10 +115,10 @@ def _settle(
         if improved:
             best = total
             _solve(spokes, stiffness, force, move)
-            brake = min(1.0, _LONGEST_STEP / (np.sqrt(_dot(move, move)) + 1e-12))
+            brake = min(1.0, _LONGEST_STEP / (np.sqrt(dot(move, move)) + 1e-12))
             for axis in range(n_axes):
                 move[axis] *= brake
-        if _dot(move, move) < 1e-6:
+        if dot(move, move) < 1e-6:
             break
     return best
 
@@ -135,26 +135,26 @@ def _solve(spokes: Floats, stiffness: Floats, force: Floats, move: Floats) -> No
     direction, image = force.copy(), force.copy()
     move[:] = 0.0
     for _ in range(min(len(spokes), len(move))):
-        before = _dot(force, force)
+        before = dot(force, force)
         if before < 1e-20 * diagonal**2:
             break
         for axis in range(len(move)):
             image[axis] = diagonal * direction[axis]
         for k in range(len(spokes)):
-            along = stiffness[k] * _dot(spokes[k], direction)
+            along = stiffness[k] * dot(spokes[k], direction)
             for axis in range(len(move)):
                 image[axis] -= along * spokes[k, axis]
-        step = before / _dot(direction, image)
+        step = before / dot(direction, image)
         for axis in range(len(move)):
             move[axis] += step * direction[axis]
             force[axis] -= step * image[axis]
-        ratio = _dot(force, force) / before
+        ratio = dot(force, force) / before
         for axis in range(len(move)):
             direction[axis] = force[axis] + ratio * direction[axis]
 
 
 @inlined
-def _dot(a: Floats, b: Floats) -> float:
+def dot(a: Floats, b: Floats) -> float:
     total = 0.0
     for axis in range(len(a)):
         total += a[axis] * b[axis]

@@ -71,22 +71,19 @@ def place_leaves(wire: Wire, points: Floats, owned: Groups) -> Wire:
 
 
 def _start_of(depths: Floats, sigma: float) -> float:
-    """Where a uniform density starts, from its sorted sample with noise of deviation `sigma`.
-
-    Each of the first points is compared with the depth at which one of its rank is expected.
-    """
-    settled = depths[min(np.searchsorted(depths, depths[0] + 4 * sigma), len(depths) // 2 - 1) :]
-    gap = (settled[-1] - settled[0]) / (len(settled) - 1) + 1e-12
-    # An even sample has a point at the very end. A random one starts most of a gap later.
-    lag = min(6, len(settled) - 1)
-    randomness = min(np.var(settled[lag:] - settled[:-lag]) / (lag * gap**2), 1.0)
-    ranks = np.arange(min(1 + int(sigma / gap), len(depths)))
-    lead = max(0.7 * randomness, min(0.5, sigma / gap))
+    """Where a uniform density starts, from its sorted sample with noise of deviation `sigma`."""
+    ranks = np.arange(len(depths))
+    settled = ranks[min(np.searchsorted(depths, depths[0] + 4 * sigma), len(depths) // 2 - 1) :]
+    gap, start = np.polyfit(settled, depths[settled], 1)
+    if np.var(depths[settled] - gap * settled) <= gap * (sigma + gap / 20):
+        return float(start)  # An even sample: every point tells where the first one belongs.
+    # In a random one only the first few do. Each is compared with the depth expected at its rank.
+    first = ranks[: 1 + int(sigma / gap)]
     z = np.linspace(-5, 5, 101)
     passed = sigma * (z * ndtr(z) + np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi))
-    wanted = (ranks + lead) * gap
+    wanted = (first + np.log(2)) * gap
     expected = np.where(wanted < passed[-1], np.interp(wanted, passed, sigma * z), wanted)
-    return float(np.mean(depths[ranks] - np.minimum(expected, 1.0)))
+    return float(np.mean(depths[first] - np.minimum(expected, 1.0)))
 
 
 def find_isolated(points: Floats, repeats: Ints, density: float) -> Floats:
@@ -102,5 +99,5 @@ def find_isolated(points: Floats, repeats: Ints, density: float) -> Floats:
     near = tree.sparse_distance_matrix(tree, _CLEARING, 2, "ndarray")
     around = np.bincount(near["i"], counts[near["j"]]) - counts
     scattered = np.count_nonzero(counts < 2) > 2
-    least = max(3.0, density / 4) if scattered else 2.0 if density > 3 else 0.0
+    least = max(3.0, density / 2) if scattered else 2.0 if density > 3 else 0.0
     return centres[(counts >= least + around) & (counts > 2 * around)]
