@@ -36,6 +36,8 @@ _DETECTING: _Options = {
     "outer_radius": (float, "s, in the data's units (cohomology)"),
     "min_persistence": (float, "the length that a bar must exceed (cohomology)"),
     "radius": (float, "the radius of each ball (local-pca)"),
+    "threshold": (float, "the share of variance beyond dim that flags a point (local-pca)"),
+    "n_neighbors": (int, "the size of the middle neighbourhood (multiscale)"),
     "dim": (int, "1 for curves, 2 for surfaces"),
     "metric": (str, "a metric of scikit-learn, or precomputed"),
     "n_jobs": (int, "the number of threads"),
@@ -123,7 +125,7 @@ def _complain(kind: str, message: Any) -> None:
     text = " ".join(str(message).split()).replace("header=False", "--no-header")
     text = re.sub(r"load_points\(path, (\S+)\)", r"\1", text)
     text = re.sub(rf"\b({names})=(?:True|(?=\.?(?: |$)))", lambda m: _flag(m[1]), text)
-    text = re.sub(rf"\b({names})(?:(?==)|(?<=radius)(?<=_radius)\b)", lambda m: _flag(m[1]), text)
+    text = re.sub(rf"\b(?:{names})(?==)|\b(?:inner|outer)_radius\b", lambda m: _flag(m[0]), text)
     print(f"stratwidgets: {kind}: {text}", file=sys.stderr)
 
 
@@ -132,9 +134,10 @@ def _lab(arguments: list[str]) -> None:
 
     folder = Path("stratwidgets-tutorials")
     for position, argument in enumerate(arguments):
-        before = arguments[position - 1] if position else "="
-        if not argument.startswith("-") and ("=" in before or before in _JUPYTER_SWITCHES):
-            folder = Path(arguments.pop(position)).expanduser()  # Not an option's value.
+        before = arguments[position - 1] if position else ""
+        is_value = before.startswith("-") and "=" not in before and before not in _JUPYTER_SWITCHES
+        if not argument.startswith("-") and not is_value:
+            folder = Path(arguments.pop(position)).expanduser()
             break
     if folder.exists() and not folder.is_dir():
         raise NotADirectoryError(f"{folder} is a file. Name a folder for the tutorials.")
@@ -234,8 +237,7 @@ def _read(arguments: argparse.Namespace) -> Any:
 
     options = _given(arguments, _READING)
     if "columns" in options:
-        names = [name.strip() for name in options["columns"].split(",")]
-        options["columns"] = [int(name) if name.isdecimal() else name for name in names]
+        options["columns"] = [name.strip() for name in options["columns"].split(",")]
     if options.get("delimiter") == r"\t":
         options["delimiter"] = "\t"
     cloud = read_cloud(arguments.file, **options)

@@ -92,3 +92,8 @@ def _fetch(source: Source) -> Path:
             f"Could not download {_HOST}{source.path}. If you have the file, set "
             f"STRATWIDGETS_DATA to its folder. {offline}"
         ) from error
+    except ValueError as error:
+        raise ValueError(
+            f"What came from {_HOST}{source.path} is not the published file: its SHA-256 "
+            f"differs. A proxy or a login page may be in the way. {offline}"
+        ) from error

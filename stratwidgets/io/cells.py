@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-_NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)([eEdD][-+−]?\d+)?|[-+]?[iI]nf")
+_NUMBER = re.compile(r"[-+−]?(\d+\.?|\d*[.,]\d+)([eEdD][-+−]?\d+)?|[-+]?[iI]nf")
 _GROUPED = re.compile(r"[-+−]?[1-9]\d{0,2},\d{3}")
 #: What stands for no value in a column of numbers. In a column of text it is text.
 MISSING = ("", "na", "nan", "-nan", "n/a", "#n/a", "null", "none", "-", "?")

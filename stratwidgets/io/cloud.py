@@ -118,7 +118,7 @@ def read_cloud(
     encoding: str | None = None,
     **text_options: Any,
 ) -> Cloud:
-    """A path, array, list, sample, frame or mesh as a `Cloud`. See `load_points` for the options."""
+    """A path, array, list, sample, frame or mesh as a `Cloud`. The options are `load_points`'s."""
     if not isinstance(data, str | os.PathLike):
         return _as_cloud(data, columns, transpose, drop_missing)
     path = Path(data).expanduser()

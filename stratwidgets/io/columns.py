@@ -82,6 +82,8 @@ def _text_error(column: "pd.Series") -> ValueError:
 def _given(names: list[Any], columns: Any) -> list[Any]:
     chosen = []
     for column in [columns] if isinstance(columns, str | Integral) else columns:
+        if isinstance(column, str) and column.isdecimal() and column not in names:
+            column = int(column)  # As typed on the command line.
         if column in names:
             chosen.append(names[names.index(column)])
         elif isinstance(column, Integral) and -len(names) <= int(column) < len(names):
@@ -144,9 +146,9 @@ def _runs_like_bookkeeping(column: "pd.Series") -> bool:
     if column.dtype.kind not in "iuf" or len(column) < 3:
         return False
     values = column_values(column)
-    if column.dtype.kind != "f" or values[0] in (0, 1):
-        if np.array_equal(values, values[0] + np.arange(len(values))):
-            return True
+    may_count = column.dtype.kind != "f" or values[0] in (0, 1)
+    if may_count and np.array_equal(values, values[0] + np.arange(len(values))):
+        return True
     low, high = values.min(), values.max()
     is_recent = any(1.1e9 * unit < low < high < 2.2e9 * unit for unit in (1, 1000))
     return is_recent and bool(np.all(values[1:] >= values[:-1]))

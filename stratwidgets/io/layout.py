@@ -31,8 +31,9 @@ def split(line: str, delimiter: str) -> Row:
 def find_delimiter(lines: list[str]) -> str:
     """The delimiter that turns most of these lines into numbers."""
     tables = {mark: [split(line, mark) for line in lines] for mark in _DELIMITERS + " "}
+    # A line such as 1,5 is taken for two cells, not for one number.
     numbers = {
-        mark: [cell for row in rows for cell in row if is_number(cell)]
+        mark: [c for row in rows for c in row if is_number(c) and (len(row) > 1 or "," not in c)]
         for mark, rows in tables.items()
     }
     explained = {mark: sum(map(len, cells)) + len(cells) for mark, cells in numbers.items()}

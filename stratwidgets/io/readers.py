@@ -28,8 +28,8 @@ def read_file(
     if suffix in _SAVE_AS:
         raise ValueError(f"{suffix} files are not supported. Save it as {_SAVE_AS[suffix]}.")
     if suffix in (".xlsx", ".xlsm"):
-        text = _through(_sheet_as_text, path, key)
-        return parse_table(text, transpose=transpose, **text_options | {"delimiter": "\t"}), False
+        text, text_options["delimiter"] = _through(_sheet_as_text, path, key), "\t"
+        return parse_table(text, transpose=transpose, **text_options), False
     if suffix in _BINARY:
         return _through(_BINARY[suffix], path, key), transpose
     if suffix == ".ply":
@@ -46,7 +46,10 @@ def read_file(
         ) from error
     except LookupError as error:
         raise ValueError(f"There is no encoding {encoding!r}.") from error
-    return parse_table(text.removeprefix("\ufeff"), transpose=transpose, **text_options), False
+    table = parse_table(text.removeprefix("\ufeff"), transpose=transpose, **text_options)
+    if suffix in (".xyz", ".pts") and "x3" in table:  # Colours or normals follow the position.
+        table = table.rename(columns={"x0": "x", "x1": "y", "x2": "z"})
+    return table, False
 
 
 class _ContentError(ValueError):

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from stratwidgets.inputs import looks_transposed
@@ -19,6 +20,7 @@ _COMMENT = ("#", "%", "//")
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])")
 _REMARK = re.compile(r"(^(?:.*[,;\t ])?[-+]?[\d.]+(?:[eE][-+]?\d+)?)\s+#\s.*")
 _RECORD = re.compile(r'(?:(?<![^,;\t|\n])"(?:[^"]|"")*+"(?![^,;\t|\n])|[^\n"]++|")++')
+_TOP = re.compile(r"(?:.*+\n){1000}")
 _HEAD_LINES = 500
 _SAMPLE_LINES = 200
 _SAMPLE_CHARACTERS = 1 << 16
@@ -37,6 +39,29 @@ def parse_table(
         raise ValueError(f"decimal must be '.' or ','; got {decimal!r}.")
     if delimiter is not None and len(delimiter) != 1:
         raise ValueError(f"delimiter must be one character; got {delimiter!r}.")
+    if not transpose and (top := _TOP.match(text)) and _is_plain(top[0], rest := text[top.end() :]):
+        with suppress(ValueError):  # If the rest is irregular after all, each line gets a look.
+            return _parse(top[0], rest, False, header, delimiter, decimal)
+    return _parse(text, "", transpose, header, delimiter, decimal)
+
+
+def _is_plain(top: str, rest: str) -> bool:
+    """Whether the top of a long text can show the layout of all of it."""
+    has_comments = any(mark[0] in rest and f"\n{mark}" in f"\n{rest}" for mark in _COMMENT)
+    has_count = top.partition("\n")[0].strip().isdecimal()
+    late_commas = "," in rest and "," not in top[len(top) // 2 :]
+    return not (has_comments or has_count or late_commas or top.count('"') % 2)
+
+
+def _parse(
+    text: str,
+    rest: str,
+    transpose: bool,
+    header: bool | None,
+    delimiter: str | None,
+    decimal: str | None,
+) -> "pd.DataFrame":
+    """Find the layout in `text`, and read `rest` with it unseen."""
     lines = _lines(text)
     plain = [line for line in lines if not line.startswith(_COMMENT)]
     sample = _sample(plain if any(re.search(r"\d", line) for line in plain[1:]) else lines)
@@ -61,7 +86,7 @@ def parse_table(
     names, start = layout.find_header(head, body, delimiter, header)
     if names is None and header is not False and start == 0:
         names = layout.names_in_comment(comment, delimiter, width)
-    columns = _columns(lines[start:], delimiter, max(width, len(names or ())))
+    columns = _columns(lines[start:], rest.rstrip("\r\n"), delimiter, max(width, len(names or ())))
     decimal = decimal or decimal_mark((cell for row in body for cell in row), delimiter)
     return _frame([typed(column, decimal) for column in columns], names)
 
@@ -124,35 +149,43 @@ def _transposed(rows: list[Row], width: int) -> str:
     return out.getvalue()
 
 
-def _columns(lines: list[str], delimiter: str, width: int) -> list[Any]:
+def _columns(lines: list[str], rest: str, delimiter: str, width: int) -> list[Any]:
     """The cells as Arrow columns of text, with nulls for the empty ones."""
     import pyarrow as pa
-    from pyarrow import csv as arrow_csv
 
     if not lines:
         raise ValueError("It holds a header, but no rows.")
-    text = "\n".join(lines)
-    if delimiter == " " and ("  " in text or "\t" in text):
-        text = "\n".join([" ".join(line.split()) for line in lines])
-    names = [str(i) for i in range(width)]
-    if f'{delimiter} "' not in text:  # Arrow takes a quote after a space for text.
-        try:
-            table = arrow_csv.read_csv(
-                io.BytesIO(text.encode()),
-                arrow_csv.ReadOptions(column_names=names, block_size=1 << 24),
-                arrow_csv.ParseOptions(delimiter=delimiter, newlines_in_values=True),
-                arrow_csv.ConvertOptions(
-                    column_types=dict.fromkeys(names, pa.string()),
-                    null_values=[""],
-                    strings_can_be_null=True,
-                ),
+    text = "\n".join([*lines, rest]) if rest else "\n".join(lines)
+    if delimiter == " " and any(mark in text for mark in ("  ", "\t", "\n ", " \n", " \r")):
+        text = "\n".join([" ".join(line.split()) for line in text.split("\n")])
+    n_rows = len(lines) + (rest.count("\n") + 1 if rest else 0)
+    # Arrow takes a quote after a space for text.
+    with suppress(pa.ArrowInvalid):  # The rows differ in length.
+        if '"' not in text or f'{delimiter} "' not in text:
+            columns = _even_columns(text, delimiter, width)
+            unsure = rest and (
+                all(c.null_count for c in columns) or ("#" in rest and " # " in rest)
             )
-            if len(table) == len(lines):
-                return list(table.columns)
-        except pa.ArrowInvalid:
-            pass  # The rows differ in length.
+            if len(columns[0]) == n_rows and not unsure:
+                return columns
+    if rest:
+        raise ValueError("The rest has empty rows, remarks or rows of another length.")
     rows = [_padded(split(line, delimiter), width, i) for i, line in enumerate(lines)]
     return [pa.array([c or None for c in cells], pa.string()) for cells in zip(*rows, strict=True)]
+
+
+def _even_columns(text: str, delimiter: str, width: int) -> list[Any]:
+    import pyarrow as pa
+    from pyarrow.csv import ConvertOptions, ParseOptions, ReadOptions, read_csv
+
+    types = {str(i): pa.string() for i in range(width)}
+    table = read_csv(
+        pa.py_buffer(text.encode()),
+        ReadOptions(column_names=list(types), block_size=1 << 24),
+        ParseOptions(delimiter=delimiter, newlines_in_values='"' in text),
+        ConvertOptions(column_types=types, null_values=[""], strings_can_be_null=True),
+    )
+    return list(table.columns)
 
 
 def _padded(row: Row, width: int, position: int) -> Row:

@@ -129,7 +129,7 @@ def _classes(words: Words, ends: Ints, places: Ints) -> list[_Class]:
     bits = np.zeros((n_slots, size), dtype=np.uint64)  # Untouched pages take no memory.
     flat, graph = bits.ravel(), np.uint64(0)
     free, live, first_edges = list(range(n_slots - 1, 0, -1)), list[int](), list[int]()
-    forest, classes, i = DisjointSet(range(n_points)), [], 0
+    forest, classes, i = DisjointSet(range(n_points)), list[_Class](), 0
     while True:
         checkpoint()
         offsets = np.array(live, dtype=np.uint64) * np.uint64(size)

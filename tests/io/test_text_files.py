@@ -131,6 +131,7 @@ REFUSED = {
     "units on the first row": (replaced(rows(), 0, "1mm,2mm,3mm"), "'1mm' in row 0"),
     "units in a column": ("a,b,c\n" + rows("{x},{y},{z} mm"), "'c' holds text"),
     "gap": (replaced(HEADED, 3, "1.5,,3"), "'b' has missing.*row 2"),
+    "gap among whole numbers": ("x,y\n1,2\n3,\n5,7\n", "'y' has missing.*row 1"),
     "gap in the first row": (replaced(rows(), 0, "1.5,,"), "missing.*row 0"),
     "NA in the first row": (replaced(rows(), 0, "NA,NA,NA"), "missing.*row 0"),
     "NA under the header": (replaced(HEADED, 1, "nan,nan,nan"), "missing.*row 0"),
@@ -198,6 +199,10 @@ def test_many_numbered_columns(read):
 def test_a_late_fault_is_found(read):
     with pytest.raises(ValueError, match="'oops' in row 4000"):
         read(rows() * 100 + "1,oops,3\n" + rows())
+
+
+def test_xyz_files_begin_with_the_position(read):
+    np.testing.assert_array_equal(read(rows("{x} {y} {z} 255 0 7"), "scan.xyz").points, POINTS)
 
 
 def test_compressed(read):

@@ -1,0 +1,205 @@
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+import pyvista as pv
+from jupyterlab.labapp import LabApp
+
+import stratwidgets as sw
+from stratwidgets.cli import main
+from stratwidgets.datasets import shipped
+
+PLANES = sw.datasets.crossing_planes(1500).points
+COMMAND = [sys.executable, "-m", "stratwidgets.cli"]
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    """Runs a command in a folder that holds in.csv."""
+    monkeypatch.chdir(tmp_path)
+    pd.DataFrame(PLANES, columns=list("xyz")).assign(label="mine").to_csv("in.csv", index=False)
+
+    def run(line):
+        try:
+            status = main(line.split())
+        except SystemExit as stop:
+            status = stop.code
+        return status, *capsys.readouterr()
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("options", "name", "parameters"),
+    [
+        ("--outer-radius 0.4 --dim 2", "GeometricAnomalyDetector", {"outer_radius": 0.4, "dim": 2}),
+        ("", "GeometricAnomalyDetector", {}),
+        ("--method multiscale --dim 2", "MultiscaleDetector", {"dim": 2}),
+        ("--method local-pca --radius 0.2 --dim 2", "LocalPCADetector", {"radius": 0.2, "dim": 2}),
+    ],
+)
+def test_detect_gives_the_estimators_labels(run, options, name, parameters):
+    status, out, err = run(f"detect in.csv -o out.csv {options}")
+    expected = getattr(sw, name)(**parameters).fit_predict(PLANES)
+    table = pd.read_csv("out.csv")
+    assert (status, err) == (0, "")
+    np.testing.assert_array_equal(table["label_2"], expected)
+    assert table["label_name"].tolist() == [sw.Label(label).name.lower() for label in expected]
+    assert set(table["label"]) == {"mine"}
+    assert "Using x, y and z" in out
+    assert f"{np.sum(expected == sw.Label.INTERSECTION)} intersection" in out
+
+
+def test_high_dimensions_are_projected_for_a_mesh(run):
+    np.save("in.npy", sw.datasets.sphere(600, ambient_dim=5).points.T)
+    assert run("detect in.npy -o out.vtp --transpose --outer-radius 0.6 -q") == (0, "", "")
+    assert {"x4", "label", "n_bars"} <= set(pv.read("out.vtp").point_data)
+
+
+def test_a_warning_is_one_line(run):
+    arguments = ["detect", "in.csv", "-o", "out.csv", "--outer-radius", "0.03", "--dim", "2"]
+    done = subprocess.run([*COMMAND, *arguments], capture_output=True, text=True, env=environment())
+    assert done.returncode == 0
+    (line,) = done.stderr.splitlines()
+    assert line.startswith("stratwidgets: warning:")
+    assert "--outer-radius" in line
+
+
+def test_graph(run):
+    steps = np.linspace(0, 1, 200)[:, None]
+    star = np.vstack([steps * end for end in ([1, 0], [-0.5, 0.8], [-0.5, -0.8])])
+    np.savetxt("star.txt", star + np.random.default_rng(0).uniform(-0.005, 0.005, star.shape))
+    status, out, _ = run("graph star.txt -o out.graphml --epsilon 0.01")
+    assert status == 0
+    assert "Vertices: 4, edges: 3" in out
+    assert sorted(degree for _, degree in nx.read_graphml("out.graphml").degree) == [1, 1, 1, 3]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("", "required"),
+        ("detect in.csv", "-o/--output"),
+        ("detect in.csv -o out.csv --dim two", "--dim"),
+        ("detect none.csv -o out.csv", "no file none.csv"),
+        ("detect none.csv -o out.doc", "must end in"),
+        ("graph none.csv -o none/out.graphml", "no folder"),
+        ("detect in.csv -o ./in.csv", "never overwritten"),
+        ("graph in.csv -o link.csv", "never overwritten"),
+        ("detect in.csv -o out.csv --columns x,w", "no column 'w'"),
+        ("detect in.csv -o out.csv --columns 0,3", "'label' holds text"),
+        ("detect in.csv -o out.csv --radius 1", "--radius does not apply"),
+        ("detect in.csv -o out.csv --metric none", "metric"),
+        ("detect in.csv -o out.csv --inner-radius 2 --outer-radius 1", "--inner-radius (2)"),
+        ("detect wide.npy -o out.csv", "Pass --transpose."),
+        ("detect gap.csv -o out.csv", "as --drop-missing does"),
+        ("graph in.csv -o out.csv --epsilon -1", "positive"),
+        ("graph in.csv -o out.csv --method best", "'robust' or 'paper'"),
+        ("lab in.csv", "is a file"),
+    ],
+)
+def test_an_error_is_one_line_and_changes_no_file(run, tmp_path, line, message):
+    np.save("wide.npy", PLANES.T)
+    (tmp_path / "gap.csv").write_text("x,y\n1,2\n3,\n5,7\n")
+    (tmp_path / "out.csv").write_text("old")
+    os.symlink("in.csv", "link.csv")
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    status, _, err = run(line)
+    assert status in (1, 2)
+    assert len(err.splitlines()) == 1
+    assert message in err
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+@pytest.mark.parametrize("line", ["--help", "--version", "detect --help", "lab --help"])
+def test_help_imports_nothing_heavy(line):
+    command = [sys.executable, "-X", "importtime", *COMMAND[1:], *line.split()]
+    done = subprocess.run(command, capture_output=True, text=True, check=True, env=environment())
+    assert "stratwidgets" in done.stdout
+    assert "numpy" not in done.stderr
+
+
+def environment(**more):
+    root = os.path.dirname(os.path.dirname(sw.__file__))
+    return os.environ | {"PYTHONPATH": root} | more
+
+
+@pytest.fixture
+def launches(tmp_path, monkeypatch):
+    """The arguments of each start of JupyterLab, with two stand-in tutorials."""
+    source = tmp_path / "shipped"
+    (source / ".ipynb_checkpoints").mkdir(parents=True)
+    for name in ("01-quick-start.ipynb", "02.ipynb", ".ipynb_checkpoints/02.ipynb"):
+        (source / name).write_text("shipped")
+    monkeypatch.setattr(shipped, "shipped_folder", lambda name: source)
+    monkeypatch.setattr(os, "environ", os.environ.copy())
+    launches = []
+    monkeypatch.setattr(LabApp, "launch_instance", launches.append)
+    return launches
+
+
+def test_lab_keeps_edits_and_restores_what_is_missing(run, tmp_path, launches):
+    folder = tmp_path / "stratwidgets-tutorials"
+    assert run("lab")[0] == 0
+    (folder / "01-quick-start.ipynb").write_text("edited")
+    (folder / "02.ipynb").unlink()
+    os.chdir(tmp_path)
+    assert run("lab")[0] == 0
+    assert [path.read_text() for path in sorted(folder.iterdir())] == ["edited", "shipped"]
+
+
+@pytest.mark.parametrize(
+    ("line", "folder", "passed"),
+    [
+        ("--port 9000", "stratwidgets-tutorials", ["--port", "9000"]),
+        ("course --port 9000", "course", ["--port", "9000"]),
+        ("--port 9000 course", "course", ["--port", "9000"]),
+        ("--no-browser a/b", "a/b", ["--no-browser"]),
+    ],
+)
+def test_lab_passes_other_arguments_on(run, tmp_path, launches, line, folder, passed):
+    run(f"lab {line}")
+    assert (tmp_path / folder / "02.ipynb").exists()
+    assert launches[0][2:] == passed
+
+
+def test_lab_serves_the_folder_with_no_environment_activated(tmp_path):
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    (tmp_path / "course").mkdir()
+    (tmp_path / "course" / "mine.txt").touch()
+    options = f"--no-browser --allow-root --ip 127.0.0.1 --port {port} --port-retries 0"
+    quiet = ["--IdentityProvider.token=test", "--LabApp.extension_manager=readonly"]
+    server = subprocess.Popen(
+        [*COMMAND, "lab", "course", *options.split(), *quiet],
+        cwd=tmp_path,
+        env=environment(PATH=os.defpath, HOME=str(tmp_path), JUPYTER_RUNTIME_DIR=str(tmp_path)),
+        stdin=subprocess.DEVNULL,
+    )
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+    def get(path):
+        return opener.open(f"http://127.0.0.1:{port}/{path}?token=test", timeout=60)
+
+    try:
+        for _ in range(600):
+            if server.poll() is not None or list(tmp_path.rglob("jpserver-*.html")):
+                break
+            time.sleep(0.1)
+        with get("api/contents") as reply:
+            assert "mine.txt" in [entry["name"] for entry in json.load(reply)["content"]]
+        with get("") as reply:
+            assert "/lab/tree/01-quick-start.ipynb" in reply.url
+    finally:
+        server.send_signal(signal.SIGTERM)
+        server.wait(60)
