@@ -4,28 +4,64 @@ from typing import Any
 
 import numpy as np
 
+from stratwidgets.anomalies.dimension import typical_dimension
 from stratwidgets.anomalies.parameters import RADIUS_RATIO, Scale, given_dim, given_radii
+from stratwidgets.anomalies.sampling import neighbor_radii, shuffled_rows
+from stratwidgets.anomalies.survey import MAX_DIM, chance_count, survey
 from stratwidgets.neighbors import Search
 
-_SAMPLE_SIZE = 200
-_NEIGHBORS = 60
+_SAMPLE_SIZE = 600
+#: By dimension, the most points in a ball for which a barcode at every point is affordable.
+_MOST_NEIGHBORS = {1: 5000, 2: 2500}
+_MOST_NEIGHBORS_ABOVE = 500
+_THIN_RATIO = 0.78
+
+
+class NoScaleError(ValueError):
+    """At no radius does the cloud look like a union of curves, surfaces or solids.
+
+    Attributes
+    ----------
+    nearest : Scale or None
+        The least bad radii and dimension, if there are any.
+    """
+
+    def __init__(self, message: str, nearest: Scale | None = None) -> None:
+        super().__init__(message)
+        self.nearest = nearest
 
 
 def choose_scale(
     search: Search, inner: Any = None, outer: Any = None, dim: Any = None, n_jobs: int | None = None
 ) -> Scale:
-    """Check what was given, and choose the rest from a sample of the points."""
+    """Check what was given, and choose the rest from a sample of the points.
+
+    Raises `NoScaleError` where the radii are left out and none work.
+    """
     radii, dim = given_radii(inner, outer), given_dim(dim, search)
-    if radii is not None and dim is not None:
-        return Scale(*radii, dim)
-    sample = search.order[:: 1 + len(search) // _SAMPLE_SIZE]
-    distances, rows = search.nearest(sample, min(_NEIGHBORS, len(search)))
-    if radii is None:
-        radius = float(np.median(distances[:, -1]))
-        if radius == 0:
-            raise ValueError("No radius can be chosen: 1 sample or place holds most of the points.")
-        radii = RADIUS_RATIO * radius, radius
-    if dim is None:
-        spectra = np.array([np.linalg.svd(search.coordinates(near))[1] for near in rows]) ** 2
-        dim = 1 if np.median(spectra[:, 0] - 0.85 * spectra.sum(axis=1)) >= 0 else 2
-    return Scale(*radii, dim)
+    if radii is not None:
+        return Scale(*radii, dim or choose_dim(search))
+    rows = shuffled_rows(search)
+    dim, enough, ample, failure = survey(search, rows, dim, n_jobs)
+    limit = _MOST_NEIGHBORS.get(dim, _MOST_NEIGHBORS_ABOVE)
+    if ample > limit:
+        failure = failure or (
+            f"the noise is so much wider than the points' spacing that a ball needs {ample:,} "
+            "of them. Take a random subsample, or use MultiscaleDetector, which does so itself."
+        )
+    counts = np.minimum([enough, ample, 10 * ample], limit)
+    least, wanted, most = neighbor_radii(search, rows[:_SAMPLE_SIZE], counts)
+    # One radius must serve the sparse parts too, unless it swamps the dense ones.
+    radius = float(max(np.median(wanted), min(np.quantile(least, 0.92), np.quantile(most, 0.1))))
+    # A thin annulus has a low threshold and sees more, but only a full ball can afford one.
+    ratio = float(np.interp(ample / chance_count(dim), (1, 2.4), (RADIUS_RATIO, _THIN_RATIO)))
+    scale = Scale(ratio * radius, radius, dim) if radius > 0 else None
+    if failure or scale is None:
+        raise NoScaleError(f"No scale works: {failure} Or give outer_radius and dim.", scale)
+    return scale
+
+
+def choose_dim(search: Search) -> int:
+    """The cloud's dimension where that is 1, 2 or 3, and otherwise the paper's 2."""
+    dim = typical_dimension(search)
+    return max(dim, 1) if dim <= MAX_DIM else 2

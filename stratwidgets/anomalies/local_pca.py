@@ -1,0 +1,123 @@
+"""Local PCA, the method with which Stolz et al. compare theirs in Fig. 4."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from stratwidgets._estimator import CloudEstimator
+from stratwidgets._types import Floats, Ints
+from stratwidgets.anomalies.labels import Label
+from stratwidgets.anomalies.parameters import given_dim
+from stratwidgets.anomalies.sampling import neighbor_radii, shuffled_rows
+from stratwidgets.anomalies.scale import choose_dim
+from stratwidgets.anomalies.spectra import variance_shares
+from stratwidgets.inputs import as_length
+from stratwidgets.neighbors import Metric, Neighborhoods, Search, map_annuli
+
+#: The paper's share of the variance beyond which a ball is not flat.
+THRESHOLD = 0.05
+_FEWEST_POINTS = 5
+_COUNTS = np.array([12, 24, 48, 96, 192, 384, 768])
+_SAMPLE_SIZE = 300
+
+
+class LocalPCADetector(CloudEstimator):
+    """Flag the points whose ball is not flat: too much variance lies beyond `dim` axes.
+
+    Parameters
+    ----------
+    radius : float, optional
+        The balls' radius, in the data's units. If left out, the one at which fewest points are
+        flagged: noise raises their number below it, and curvature above.
+    dim : int, optional
+        The dimension of the pieces. Chosen if left out.
+    threshold : float
+        The share of the variance that may lie beyond the first `dim` principal axes.
+    metric, metric_params, n_jobs, progress
+        As for `GeometricAnomalyDetector`. Other metrics go through classical scaling.
+
+    Attributes
+    ----------
+    scores_ : ndarray of shape (n,)
+        That share, in each point's ball; 0 where the ball holds fewer than 5 points.
+    labels_ : ndarray of shape (n,)
+        `Label.INTERSECTION` or `Label.MANIFOLD`. The method cannot see a boundary.
+    radius_, dim_
+        As given, or as chosen.
+    points_ : ndarray of shape (n, d)
+    """
+
+    def __init__(
+        self,
+        radius: float | None = None,
+        *,
+        dim: int | None = None,
+        threshold: float = THRESHOLD,
+        metric: Metric = "euclidean",
+        metric_params: dict[str, Any] | None = None,
+        n_jobs: int | None = None,
+        progress: bool = True,
+    ) -> None:
+        self.radius = radius
+        self.dim = dim
+        self.threshold = threshold
+        self.metric = metric
+        self.metric_params = metric_params
+        self.n_jobs = n_jobs
+        self.progress = progress
+
+    def _fit(self, search: Search) -> None:
+        threshold = as_length("threshold", self.threshold)
+        if threshold >= 1:
+            raise ValueError(f"threshold is a share, and must be below 1; got {threshold:g}.")
+        dim = given_dim(self.dim, search) or choose_dim(search)
+        if self.radius is None:
+            radius = flattest_radius(search, dim, threshold, self.n_jobs)
+        else:
+            radius = as_length("radius", self.radius)
+        self.scores_ = residuals(search, radius, dim, n_jobs=self.n_jobs, progress=self.progress)
+        self.labels_ = np.where(self.scores_ > threshold, Label.INTERSECTION, Label.MANIFOLD)
+        self.radius_, self.dim_ = radius, dim
+
+
+def residuals(
+    search: Search,
+    radius: float,
+    dim: int,
+    *,
+    centres: Ints | None = None,
+    n_jobs: int | None = None,
+    progress: bool = False,
+) -> Floats:
+    """For each row, the share of its ball's variance beyond `dim` axes; 0 if it is no centre."""
+    scores = np.zeros(len(search))
+    work = partial(_residuals, dim)
+    for rows, found in map_annuli(
+        work, search, 0.0, radius, centres=centres, effort=0.05, n_jobs=n_jobs, progress=progress
+    ):
+        scores[rows] = found
+    return scores
+
+
+def flattest_radius(search: Search, dim: int, threshold: float, n_jobs: int | None) -> float:
+    """The radius at which a sample has fewest flags, among those that fill most balls."""
+    centres = shuffled_rows(search)[:_SAMPLE_SIZE]
+    counts = dim * _COUNTS[: max(np.sum(dim * _COUNTS <= len(search) / 8), 1)]
+    best, fewest = 0.0, np.inf
+    for radius in np.median(neighbor_radii(search, centres, counts), axis=1):
+        if radius > 0:
+            scores = residuals(search, radius, dim, centres=centres, n_jobs=n_jobs)
+            share = np.mean(scores[centres] > threshold)
+            if share < fewest:
+                best, fewest = float(radius), share
+            elif fewest < 0.5:
+                break
+    if best == 0:
+        raise ValueError("No radius can be chosen: 1 sample or place holds most of the points.")
+    return best
+
+
+def _residuals(dim: int, search: Search, balls: Neighborhoods) -> Floats:
+    kept = variance_shares(search, balls, dim).sum(axis=1)
+    return np.where((balls.sizes >= _FEWEST_POINTS) & (kept > 0), np.maximum(1 - kept, 0.0), 0.0)

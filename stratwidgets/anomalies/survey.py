@@ -1,0 +1,96 @@
+"""How many neighbours a point needs before its label stops depending on chance.
+
+A true rim or crossing stays one as the annulus grows. A label that is due to a gap in the sample,
+or to noise, turns into "manifold". The share of such *unsettled* labels falls about exponentially
+with the number of neighbours.
+"""
+
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from stratwidgets._types import Floats, Ints
+from stratwidgets.anomalies.balls import Balls, map_balls
+from stratwidgets.anomalies.bars import is_long
+from stratwidgets.anomalies.dimension import typical_dimension
+from stratwidgets.neighbors import Search
+
+MAX_DIM = 3
+_RATIO = 0.68
+_COUNTS = np.round(5 * 2 ** np.arange(0, 11.5, 0.5)).astype(int).tolist()
+_SETTLED, _TOLERABLE = 0.05, 0.2  # Shares of unsettled labels.
+_LEAST_MANIFOLD_SHARE = 0.25
+
+
+class Survey(NamedTuple):
+    """Numbers of points in a ball."""
+
+    dim: int
+    enough: int  # Most labels have settled.
+    ample: int  # Nearly all have.
+    failure: str | None  # Why no number works, in which case these are the least bad.
+
+
+def chance_count(dim: int) -> float:
+    """About what is `enough` for a uniform random sample of a flat piece, without noise."""
+    return 20 * 2.75 ** (dim - 1)
+
+
+def survey(search: Search, shuffled: Ints, dim: int | None, n_jobs: int | None) -> Survey:
+    """Grow the annuli of the first of the `shuffled_rows` until their labels settle."""
+    if dim is None:
+        dim = max(typical_dimension(search, shuffled), 1)
+        if dim > MAX_DIM:
+            count = min(60, len(search) // 2 + 1)
+            return Survey(2, count, count, _why(search, dim, None))
+    counts = [count for count in _COUNTS if count <= len(search) / 2]
+    unsettled: list[float] = []
+    manifold_shares: list[float] = []
+    barless = None
+    for count in counts:
+        centres = shuffled[: int(np.clip(2e5 / count, 150, 1500)) if dim <= 2 else 120]
+        measure = partial(_count_bars, count, dim)
+        n_bars = map_balls(
+            measure, search, centres, count, shuffled=shuffled, dim=dim, n_jobs=n_jobs
+        )
+        manifold = n_bars == 1
+        manifold_shares.append(float(manifold.mean()))
+        if barless is not None:
+            telling = manifold.mean() >= _LEAST_MANIFOLD_SHARE
+            unsettled.append(float(barless[: len(centres)][manifold].mean()) if telling else 1.0)
+            if unsettled[-1] <= _SETTLED:
+                break
+        barless = n_bars == 0
+    if min(unsettled, default=1.0) > _TOLERABLE:
+        best = counts[int(np.argmax(manifold_shares))] if counts else len(search)
+        return Survey(dim, best, best, _why(search, dim, max(manifold_shares, default=0.0)))
+    falling = np.minimum.accumulate(np.maximum(unsettled, 0.002))[: np.argmin(unsettled) + 1]
+    enough = float(np.interp(-np.log(_SETTLED), -np.log(falling), counts[: len(falling)]))
+    # An even sample settles early and at once. The gaps of a random one have a long tail.
+    margin = 1.55 * chance_count(dim) * min(enough / chance_count(dim), 1) ** 2
+    ample = max(min(enough + margin, len(search) / 16), 1.4 * enough)
+    return Survey(dim, round(enough), round(ample), None)
+
+
+def _count_bars(count: int, dim: int, balls: Balls) -> Floats:
+    return is_long(balls.longest_bars(count, _RATIO, dim - 1), 1 - _RATIO).sum(axis=1)
+
+
+def _why(search: Search, dim: int, manifold_share: float | None) -> str:
+    if len(search) < 15 * 4 ** (min(dim, MAX_DIM) - 1) + 15:
+        return (
+            f"there are too few points ({len(search)} sample(s)) to fill annuli around them. "
+            "Curves need dozens of points, surfaces hundreds, and solids thousands."
+        )
+    if manifold_share is None:
+        return (
+            f"the cloud has no low-dimensional structure: at every radius it spreads in {dim} or "
+            f"more directions, and dim is chosen up to {MAX_DIM}. If that is noise, reduce it "
+            "first, for example by PCA."
+        )
+    return (
+        f"with dim={dim}, at most {manifold_share:.0%} of the points look like a manifold at any "
+        f"radius, and their labels never settle. The points may be too few for their shape, or "
+        "too noisy, or of another dimension."
+    )
