@@ -16,16 +16,13 @@ from benchmarks.peers import peer_seconds
 from benchmarks.timing import best_seconds, duration, one_core_seconds, print_table
 from stratwidgets.io import read_cloud
 
-# pandas's default parser is quicker, but gets last digits wrong.
-read_csv = partial(pd.read_csv, float_precision="round_trip")
-
 # Each file's name, writer, peer and the peer's name.
 FORMATS = [
-    ("plain.csv", lambda frame, path: sw.save_table(frame, path), read_csv, "pandas"),
+    ("plain.csv", sw.save_table, pd.read_csv, "pandas"),
     (
         "decimal-commas.csv",
         lambda frame, path: frame.round(6).to_csv(path, sep=";", decimal=",", index=False),
-        partial(read_csv, sep=";", decimal=","),
+        partial(pd.read_csv, sep=";", decimal=","),
         "pandas",
     ),
     ("aligned.xyz", lambda frame, path: np.savetxt(path, frame, "%12.6f"), np.loadtxt, "NumPy"),
@@ -57,7 +54,7 @@ def run(*arguments, budget=4):
 
 
 def commands(folder):
-    """The peer's time is a script that imports, reads and writes, plus the fastest peer pipeline."""
+    """The peer's time is a script that imports, reads and writes, plus the fastest pipeline."""
     source, output = folder / "in.csv", folder / "out.csv"
     ours = partial(run, "-m", "stratwidgets.cli")
     yield "--help", "", duration(ours("--help", budget=1)), "", ""

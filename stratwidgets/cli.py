@@ -37,7 +37,7 @@ _DETECTING: _Options = {
     "min_persistence": (float, "the length that a bar must exceed (cohomology)"),
     "radius": (float, "the radius of each ball (local-pca)"),
     "threshold": (float, "the share of variance beyond dim that flags a point (local-pca)"),
-    "n_neighbors": (int, "the size of the middle neighbourhood (multiscale)"),
+    "n_neighbors": (int, "the points in a neighbourhood (multiscale)"),
     "dim": (int, "1 for curves, 2 for surfaces"),
     "metric": (str, "a metric of scikit-learn, or precomputed"),
     "n_jobs": (int, "the number of threads"),

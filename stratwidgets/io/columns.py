@@ -19,7 +19,10 @@ _TIME_WORDS = {"time", "timestamp", "date", "datetime", "epoch", "frame", "times
 _HEIGHTS = ("z", "height", "elevation", "altitude", "depth")
 _UNIT = re.compile(r"\s*[(\[].*[)\]]$|[\s_/]+(?:[kcmµμun]?m|px|ft)$")
 # A number, however its digits are grouped, perhaps with a unit. A date is none.
-_NUMBER_LIKE = r"[-+−$€£]?\s?[.,]?\d[\d.,'’\s]*(?:[eEdD][-+]?\d+)?(?:\s[^\d\s]{1,3}|[a-zµ]?m|[%°])?"
+_NUMBER_LIKE = (
+    r"[(\[<>]*[-+−$€£]?\s?[.,]?\d[\d.,'’\s]*(?:[eEdD][-+]?\d+)?"
+    r"(?:\s[^\d\s]{1,3}|[a-zµ]?m|[%°]|[)\]]+)?"
+)
 _DATE = r"\d+\.\d\d?\.\d+"
 
 

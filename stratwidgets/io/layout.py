@@ -39,6 +39,8 @@ def find_delimiter(lines: list[str]) -> str:
     explained = {mark: sum(map(len, cells)) + len(cells) for mark, cells in numbers.items()}
     others = {mark: sum(map(len, tables[mark])) - len(numbers[mark]) for mark in tables}
     best = max(_DELIMITERS, key=lambda mark: (explained[mark], len(numbers[mark])))
+    if all(";" in line for line in lines):  # Then a space groups thousands.
+        return best
     # Spaces also occur within cells, as in "Site 12", so they have more to prove.
     poor = len(numbers[best]) <= len(lines)
     return (

@@ -10,6 +10,7 @@ from stratwidgets.inputs import looks_transposed
 from stratwidgets.io import layout
 from stratwidgets.io.cells import decimal_mark, is_number, typed
 from stratwidgets.io.columns import unnamed_columns
+from stratwidgets.io.grid import text_columns
 from stratwidgets.io.layout import Row, split
 from stratwidgets.io.names import distinct_names
 
@@ -48,6 +49,7 @@ def parse_table(
 def _is_plain(top: str, rest: str) -> bool:
     """Whether the top of a long text can show the layout of all of it."""
     has_comments = any(mark[0] in rest and f"\n{mark}" in f"\n{rest}" for mark in _COMMENT)
+    has_comments |= "#" in rest and " # " in rest
     has_count = top.partition("\n")[0].strip().isdecimal()
     late_commas = "," in rest and "," not in top[len(top) // 2 :]
     return not (has_comments or has_count or late_commas or top.count('"') % 2)
@@ -86,7 +88,9 @@ def _parse(
     names, start = layout.find_header(head, body, delimiter, header)
     if names is None and header is not False and start == 0:
         names = layout.names_in_comment(comment, delimiter, width)
-    columns = _columns(lines[start:], rest.rstrip("\r\n"), delimiter, max(width, len(names or ())))
+    columns = text_columns(
+        lines[start:], rest.rstrip("\r\n"), delimiter, max(width, len(names or ()))
+    )
     decimal = decimal or decimal_mark((cell for row in body for cell in row), delimiter)
     return _frame([typed(column, decimal) for column in columns], names)
 
@@ -147,55 +151,6 @@ def _transposed(rows: list[Row], width: int) -> str:
     out = io.StringIO()
     csv.writer(out, delimiter="\t").writerows(zip(*rows, strict=True))
     return out.getvalue()
-
-
-def _columns(lines: list[str], rest: str, delimiter: str, width: int) -> list[Any]:
-    """The cells as Arrow columns of text, with nulls for the empty ones."""
-    import pyarrow as pa
-
-    if not lines:
-        raise ValueError("It holds a header, but no rows.")
-    text = "\n".join([*lines, rest]) if rest else "\n".join(lines)
-    if delimiter == " " and any(mark in text for mark in ("  ", "\t", "\n ", " \n", " \r")):
-        text = "\n".join([" ".join(line.split()) for line in text.split("\n")])
-    n_rows = len(lines) + (rest.count("\n") + 1 if rest else 0)
-    # Arrow takes a quote after a space for text.
-    with suppress(pa.ArrowInvalid):  # The rows differ in length.
-        if '"' not in text or f'{delimiter} "' not in text:
-            columns = _even_columns(text, delimiter, width)
-            unsure = rest and (
-                all(c.null_count for c in columns) or ("#" in rest and " # " in rest)
-            )
-            if len(columns[0]) == n_rows and not unsure:
-                return columns
-    if rest:
-        raise ValueError("The rest has empty rows, remarks or rows of another length.")
-    rows = [_padded(split(line, delimiter), width, i) for i, line in enumerate(lines)]
-    return [pa.array([c or None for c in cells], pa.string()) for cells in zip(*rows, strict=True)]
-
-
-def _even_columns(text: str, delimiter: str, width: int) -> list[Any]:
-    import pyarrow as pa
-    from pyarrow.csv import ConvertOptions, ParseOptions, ReadOptions, read_csv
-
-    types = {str(i): pa.string() for i in range(width)}
-    table = read_csv(
-        pa.py_buffer(text.encode()),
-        ReadOptions(column_names=list(types), block_size=1 << 24),
-        ParseOptions(delimiter=delimiter, newlines_in_values='"' in text),
-        ConvertOptions(column_types=types, null_values=[""], strings_can_be_null=True),
-    )
-    return list(table.columns)
-
-
-def _padded(row: Row, width: int, position: int) -> Row:
-    """A row may leave out its last cells, but it may not have more than the others."""
-    if any(row[width:]):
-        raise ValueError(
-            f"Row {position} has {len(row)} cells, but the others have {width}: "
-            f"{', '.join(row)[:80]!r}."
-        )
-    return row[:width] + [""] * (width - len(row))
 
 
 def _frame(columns: list[Any], names: Row | None) -> "pd.DataFrame":

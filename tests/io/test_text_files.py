@@ -146,6 +146,8 @@ REFUSED = {
     "commas for both": ("x,y,z\n" + rows(comma=True), "3 names.*6 cells"),
     "mixed marks": (replaced(rows("{x};{y};{z}", comma=True), 4, "1.5;2,5;3,5"), "'1.5' in row 4"),
     "thousands": ("a;b;c\n" + rows("1.234,5;{y};{z}", comma=True), "thousands"),
+    "brackets": (rows("({x}, {y}, {z})"), r"'\(0.3772'"),
+    "spaces in numbers": ("1 234,5;2 345,6\n" * 9, "1 234,5"),
     "thousands or decimals": ("a\tb\n" + "1,234\t5,678\n" * 9, "decimal="),
     "header of numbers": (pd.DataFrame(POINTS).to_csv(index=False), "header=True"),
     "Windows text": (("Höhe,b,c\n" + rows()).encode("cp1252"), "encoding='cp1252'"),
@@ -194,6 +196,19 @@ def test_one_column(read):
 def test_many_numbered_columns(read):
     points = np.random.default_rng(0).normal(size=(60, 24))
     np.testing.assert_array_equal(read(pd.DataFrame(points).to_csv(index=False)).points, points)
+
+
+@pytest.mark.parametrize(
+    "late", ["", "\n", ",,\n", "# note\n", "#1,2,3\n", "  \n", "\r\n", "// 1,2,3\n"]
+)
+@pytest.mark.parametrize("layout", ["{x},{y},{z}", "{x:>9} {y:>9} {z:>9} ", '{x};{y};{z};"a b"\r'])
+def test_long_files(read, layout, late):
+    text = "Title\n" + rows(layout) * 30 + late + rows(layout) + "\n\n"
+    np.testing.assert_array_equal(read(text).points, np.tile(POINTS, (31, 1)))
+
+
+def test_decimal_commas_that_begin_late(read):
+    assert read("7;3\n" * 1100 + "1,5;2,5\n" * 900).points[-1].tolist() == [1.5, 2.5]
 
 
 def test_a_late_fault_is_found(read):
