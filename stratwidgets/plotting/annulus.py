@@ -87,7 +87,7 @@ class AnnulusView:
         # A curve's bars are its annulus's components: those that outlast the threshold count.
         pieces = components(self._distances, filtration or self.inspection.threshold)
         codes[:n_annulus] += (pieces % 250).astype(np.uint8)
-        few = pieces.max() < 6
+        few = int(pieces.max()) < 6
         swatches += [Swatch(f"piece {i + 1}" * few, hue(i), 7) for i in range(codes.max() - 1)]
         return Coloring(codes, tuple(swatches))
 

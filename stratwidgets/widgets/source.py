@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from inspect import signature
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from IPython import get_ipython
 
 from stratwidgets._types import Ints
 from stratwidgets.inputs import as_row
-from stratwidgets.io import Cloud, check_output, read_cloud
+from stratwidgets.io import Cloud, check_output, load_points, read_cloud
 from stratwidgets.io.atomic import FilePath
 from stratwidgets.neighbors import Metric, make_search
 
@@ -29,6 +30,8 @@ class Source:
         metric_params: dict[str, Any] | None = None,
         **options: Any,
     ) -> None:
+        if unknown := options.keys() - signature(load_points).parameters.keys():
+            raise TypeError(f"The explorer takes no argument {unknown.pop()!r}.")
         self.metric, self.metric_params, self.options = metric, metric_params, options
         self.path = os.fspath(data) if isinstance(data, str | os.PathLike) else None
         self._file = None if self.path is None else Path(self.path).expanduser().resolve()

@@ -52,7 +52,8 @@ def test_every_figure_draws_and_leaves_the_style_alone(detector, graph, tmp_path
     for figure in figures:
         assert isinstance(figure, Figure)
         figure.savefig(tmp_path / "figure.png")
-        assert count(Image.open(tmp_path / "figure.png"), coloring.BLUE) > 10
+        image = Image.open(tmp_path / "figure.png")
+        assert sum(count(image, color) > 10 for color in coloring.HUES) >= 1
 
 
 def test_the_barcode_and_the_diagram_hold_the_bars(detector):

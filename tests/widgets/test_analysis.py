@@ -89,7 +89,7 @@ def test_the_copied_code_reproduces_the_result(opened, planes, table, tmp_path, 
     explorer.color_by = "stratum"
     names = {"X": X}
     exec(explorer.to_code(), names)
-    np.testing.assert_array_equal(names["points"], planes)
+    np.testing.assert_array_equal(names["detector"].points_, planes)
     np.testing.assert_array_equal(names["labels"], explorer.labels)
     np.testing.assert_array_equal(names["strata"].labels, explorer.strata.labels)
 

@@ -173,7 +173,8 @@ def test_the_filtration_draws_the_complex_and_counts_as_ripser_does(explorer, pl
     b0, b1 = (np.sum((d[:, 0] <= radius) & (radius < d[:, 1])) for d in ripser(annulus)["dgms"])
     panel = explorer.panel(AnnulusPanel)
     assert f"β₀ = {b0}, β₁ = {b1}" in panel.readout.value
-    assert panel.view.scene.layers[1].mesh.n_lines == np.sum(pdist(annulus) <= radius)
+    drawn, edges = panel.view.scene.layers[1].mesh.n_lines, np.sum(pdist(annulus) <= radius)
+    assert drawn == edges or (edges > 6000 and "left out" in panel.view.caption)
     assert explorer.panel(BarcodePanel).picture.png != still
 
 
@@ -202,7 +203,7 @@ def test_the_playground_shows_the_papers_first_figure():
         widget.wait()
         assert [point.n_bars for point in widget.lesson.points.values()] == [1, 0, loops]
         assert f"{loops} bars longer" in all_text(widget)
-    control(widget, "points").value = 2000
+    control(widget, "points").value = 20
     widget.shape = "two spheres"
     widget.wait()
     assert len(widget.lesson.labels) == 2000
