@@ -147,7 +147,7 @@ REFUSED = {
     "mixed marks": (replaced(rows("{x};{y};{z}", comma=True), 4, "1.5;2,5;3,5"), "'1.5' in row 4"),
     "thousands": ("a;b;c\n" + rows("1.234,5;{y};{z}", comma=True), "thousands"),
     "brackets": (rows("({x}, {y}, {z})"), r"'\(0.3772'"),
-    "spaces in numbers": ("1 234,5;2 345,6\n" * 9, "1 234,5"),
+    "spaces in numbers": ("1 234,5;2 345,6\n" * 9, "thousands"),
     "thousands or decimals": ("a\tb\n" + "1,234\t5,678\n" * 9, "decimal="),
     "header of numbers": (pd.DataFrame(POINTS).to_csv(index=False), "header=True"),
     "Windows text": (("Höhe,b,c\n" + rows()).encode("cp1252"), "encoding='cp1252'"),
