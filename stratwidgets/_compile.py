@@ -5,6 +5,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -12,6 +13,14 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 lowest_bit: Callable[[Any], Any] = trailing_zeros
 #: Inside kernels: an unsigned integer. As an index it spares numba's test for a negative one.
 unsigned: Callable[[Any], Any] = numba.uint64
+
+_OPTIONS = {
+    "nogil": True,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+    # Reordering a sum lets it use vector instructions, and moves it by rounding error only.
+    "fastmath": {"reassoc", "contract", "nsz"},
+}
 
 
 def kernel(function: Function) -> Function:
@@ -28,15 +37,18 @@ def lean_kernel(function: Function) -> Function:
     return _compile(function, _nrt=False)
 
 
+def helper(function: Function) -> Function:
+    """A part of a `lean_kernel`. With no entry from Python and no cache, it compiles faster."""
+    return cast(Function, register_jitable(_nrt=False, **_OPTIONS)(function))
+
+
 def inlined(function: Function) -> Function:
-    """A `lean_kernel` that is copied into its callers, where its arguments may be constants."""
-    return _compile(function, _nrt=False, forceinline=True)
+    """A `helper` that is copied into its callers, where its arguments may be constants."""
+    return cast(Function, register_jitable(_nrt=False, forceinline=True, **_OPTIONS)(function))
 
 
 def _compile(function: Function, **options: Any) -> Function:
-    # Reordering a sum lets it use vector instructions, and moves it by rounding error only.
-    options |= {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
     try:
-        return cast(Function, numba.njit(cache=True, **options)(function))
+        return cast(Function, numba.njit(cache=True, **_OPTIONS, **options)(function))
     except RuntimeError:  # No cache folder is writable.
-        return cast(Function, numba.njit(**options)(function))
+        return cast(Function, numba.njit(**_OPTIONS, **options)(function))

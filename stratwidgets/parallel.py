@@ -1,18 +1,23 @@
-"""Run tasks through joblib, with progress and a prompt stop."""
+"""Run tasks on threads or through joblib, with progress and a prompt stop."""
 
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from functools import cache, partial
 from numbers import Integral
+from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
 import joblib
+from joblib.parallel import get_active_backend
 
 Result = TypeVar("Result")
 
 _TASK_SECONDS = 0.02
+_LEAST_TASK_SECONDS = 0.002
 _MAX_TASKS = 256
 _QUIET_SECONDS = 2.0  # A shorter run shows no progress bar.
 
@@ -62,9 +67,14 @@ def checkpoint() -> None:
         raise CancelledError
 
 
-def task_count(seconds: float) -> int:
+def task_count(seconds: float, n_jobs: int | None = None) -> int:
     """Into how many tasks to cut work that takes about this long on one core."""
-    return min(1 + int(seconds / _TASK_SECONDS), _MAX_TASKS)
+    count = 1 + int(seconds / _TASK_SECONDS)
+    threads = _thread_count(n_jobs)
+    if threads and threads > 1:
+        # Even a short run is shared out, and in pieces small enough to end together.
+        count = max(count, min(int(seconds / _LEAST_TASK_SECONDS), 2 * threads))
+    return min(count, max(_MAX_TASKS, 8 * (threads or 0)))
 
 
 def run_tasks(
@@ -75,26 +85,65 @@ def run_tasks(
     They run on `n_jobs` threads (`None`: all cores), or on the back end that
     `joblib.parallel_config` names. Long tasks should call `checkpoint` now and then.
     """
-    if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
-        raise ValueError(f"n_jobs must be a number of threads, or None for all; got {n_jobs!r}.")
+    threads = _thread_count(n_jobs)
     outer = _monitor.get()
     monitor = Monitor(parent=outer)
-    pool = joblib.Parallel(
-        n_jobs=1 if len(tasks) == 1 else n_jobs or -1,
-        prefer="threads",
-        return_as="generator",
-        batch_size=1,
-    )
+    run = partial(_run, monitor=monitor)
+    if threads == 1 or len(tasks) <= 1:
+        stream: Iterable[Result] = map(run, tasks)
+    elif threads:
+        stream = _on_threads(run, tasks, threads)
+    else:
+        streams = get_active_backend()[0].supports_return_generator
+        pool = joblib.Parallel(
+            n_jobs or -1, return_as="generator" if streams else "list", batch_size=1
+        )
+        stream = pool(map(joblib.delayed(run), tasks))
     results: list[Result] = []
     with _progress_bar(progress and outer is None) as show:
         report = outer.report if outer is not None and outer.report else show
         try:
-            for result in pool(joblib.delayed(_run)(task, monitor) for task in tasks):
+            for result in stream:
                 results.append(result)
                 report(len(results) / len(tasks))
         finally:
             monitor.cancel()  # After Ctrl-C or an error, the other threads stop too.
     return results
+
+
+def _thread_count(n_jobs: int | None) -> int | None:
+    """How many threads to use, or None if the user has given joblib another back end."""
+    if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
+        raise ValueError(f"n_jobs must be a number of threads, or None for all; got {n_jobs!r}.")
+    backend = get_active_backend(prefer="threads")[0]
+    if not getattr(backend, "uses_threads", False) or not backend.supports_sharedmem:
+        return None
+    return int(backend.effective_n_jobs(n_jobs or get_active_backend()[1] or _all_cores()))
+
+
+@cache
+def _all_cores() -> int:
+    return int(joblib.cpu_count())
+
+
+def _on_threads(
+    run: Callable[[Any], Result], tasks: Sequence[Any], threads: int
+) -> Iterator[Result]:
+    # joblib's own threads look for results every 10 ms, which is as long as a small fit takes.
+    pool = ThreadPoolExecutor(threads)
+    try:
+        finished: SimpleQueue[Future[Result]] = SimpleQueue()
+        futures = [pool.submit(run, task) for task in tasks]
+        for future in futures:
+            future.add_done_callback(finished.put)
+        for future in futures:
+            while not future.done():
+                # Any task's error ends the run. Windows hears Ctrl-C only between waits.
+                with suppress(Empty):
+                    finished.get(timeout=0.1).result()
+            yield future.result()
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def _run(task: Callable[[], Result], monitor: Monitor) -> Result:

@@ -1,8 +1,10 @@
 import _thread
+import os
 import threading
 import time
 from functools import partial
 
+import joblib
 import pytest
 
 import stratwidgets as sw
@@ -84,3 +86,15 @@ def test_ctrl_c_leaves_most_of_a_fit_undone(monkeypatch, n_jobs):
     time.sleep(0.5)  # Threads that had not stopped would go on counting.
     assert sum(done) < 600
     assert not hasattr(detector, "labels_")
+
+
+@pytest.mark.parametrize("config", [{"n_jobs": 1}, {"backend": "sequential"}])
+def test_joblibs_settings_are_followed(config):
+    with joblib.parallel_config(**config):
+        assert set(run_tasks([threading.get_ident] * 4)) == {threading.get_ident()}
+
+
+@pytest.mark.parametrize("backend", ["loky", "multiprocessing"])
+def test_joblibs_processes_can_take_the_tasks(backend):
+    with joblib.parallel_config(backend=backend):
+        assert os.getpid() not in run_tasks([os.getpid] * 4, n_jobs=2)

@@ -13,10 +13,12 @@ from stratwidgets.neighbors import (
     Search,
     TooManyNeighborsError,
     map_annuli,
+    thin_sets,
 )
 from stratwidgets.persistence import Barcodes, barcode, barcodes, max_set_size
 
-_RIPSER_EFFORT = 1000.0
+# The cost of a pair of points in degrees 0, 1, 2 and above.
+_EFFORTS = (0.5, 1.0, 5.0, 1000.0)
 
 
 class AnnulusBars(NamedTuple):
@@ -25,6 +27,7 @@ class AnnulusBars(NamedTuple):
     sizes: Ints  # (n,): the points in each annulus
     owners: Ints  # (bars,): each bar's row. A row's bars stand together.
     lengths: Floats  # (bars,): each bar's length, as a share of that row's outer radius
+    errors: Floats  # (n,): by how much thinning can have changed a bar's length
 
     def count_longer(self, share: float) -> Ints:
         """For each row, the paper's N_y, where the threshold is this share of the outer radius."""
@@ -38,32 +41,38 @@ def annulus_bars(
     degree: int,
     *,
     centres: Ints | None = None,
+    longer_than: float = 0.0,
+    max_size: int | None = None,
     n_jobs: int | None = None,
     progress: bool = False,
 ) -> AnnulusBars:
-    """The bars in one degree of each annulus. `map_annuli` describes the other arguments."""
-    sizes = np.zeros(len(search), dtype=np.int64)
+    """The bars in one degree of each annulus.
+
+    Only bars `longer_than` this length are kept, and annuli are thinned to `max_size` points.
+    `map_annuli` describes the other arguments.
+    """
+    sizes, errors = np.zeros(len(search), dtype=np.int64), np.zeros(len(search))
     owners, lengths = [np.empty(0, dtype=np.int32)], [np.empty(0, dtype=np.float32)]
     chunks = map_annuli(
-        partial(_bar_lengths, degree),
+        partial(_bar_lengths, degree, longer_than, max_size),
         search,
         inner,
         outer,
         centres=centres,
-        max_size=max_set_size(degree),
-        effort=1.0 if degree <= 1 else _RIPSER_EFFORT,
+        max_size=np.inf if max_size else max_set_size(degree),
+        effort=_EFFORTS[min(degree, 3)],
         n_jobs=n_jobs,
         progress=progress,
     )
     radii = np.broadcast_to(outer, len(search))
     try:
-        for rows, (chunk_sizes, counts, chunk_lengths) in chunks:
-            sizes[rows] = chunk_sizes
+        for rows, (chunk_sizes, chunk_errors, counts, chunk_lengths) in chunks:
+            sizes[rows], errors[rows] = chunk_sizes, chunk_errors
             owners.append(np.repeat(rows.astype(np.int32), counts))
             lengths.append(relative_lengths(chunk_lengths, radii[owners[-1]]))
     except TooManyNeighborsError as error:
         raise too_large(error.size, degree) from None
-    return AnnulusBars(sizes, np.concatenate(owners), np.concatenate(lengths))
+    return AnnulusBars(sizes, np.concatenate(owners), np.concatenate(lengths), errors)
 
 
 def set_barcodes(search: Search, sets: Neighborhoods, degree: int) -> Barcodes:
@@ -90,12 +99,19 @@ def is_long(relative: Floats, share: float) -> Bools:
 
 def too_large(size: int, degree: int) -> ValueError:
     lower = " or dim" if degree > 1 else ""
+    advised = max(min(max_set_size(degree) // 2, 200), 2 * degree + 2)
     return ValueError(
         f"An annulus holds {size:,} points, and with dim={degree + 1} the limit that memory "
-        f"sets is {max_set_size(degree):,}. Lower outer_radius{lower}, or subsample the cloud."
+        f"sets is {max_set_size(degree):,}. Lower outer_radius{lower}, subsample the cloud, "
+        f"or thin each annulus with the detector's max_annulus_size={advised}."
     )
 
 
-def _bar_lengths(degree: int, search: Search, annuli: Neighborhoods) -> tuple[Ints, Ints, Floats]:
-    starts, bars = set_barcodes(search, annuli, degree)
-    return annuli.sizes, np.diff(starts), bars[:, 1] - bars[:, 0]
+def _bar_lengths(
+    degree: int, longer_than: float, max_size: int | None, search: Search, annuli: Neighborhoods
+) -> tuple[Ints, Floats | float, Ints, Floats]:
+    sets, errors = thin_sets(search, annuli, max_size) if max_size else (annuli, 0.0)
+    starts, bars = set_barcodes(search, sets, degree)
+    lengths = bars[:, 1] - bars[:, 0]
+    kept = np.flatnonzero(lengths > longer_than)
+    return annuli.sizes, errors, np.diff(np.searchsorted(kept, starts)), lengths[kept]

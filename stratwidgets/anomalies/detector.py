@@ -9,7 +9,7 @@ from stratwidgets._estimator import CloudEstimator
 from stratwidgets.anomalies.bars import annulus_bars
 from stratwidgets.anomalies.inspection import Inspection, inspect_point
 from stratwidgets.anomalies.labels import ScaleWarning, doubt_about, label_points
-from stratwidgets.anomalies.parameters import Scale, threshold_for
+from stratwidgets.anomalies.parameters import Scale, given_max_size, threshold_for
 from stratwidgets.anomalies.scale import choose_scale
 from stratwidgets.neighbors import Metric, Search
 
@@ -29,6 +29,9 @@ class GeometricAnomalyDetector(CloudEstimator):
         The dimension of the pieces: 1 for curves, 2 for surfaces. Chosen if left out.
     min_persistence : float, optional
         The length that a bar must exceed to count; s - r by default.
+    max_annulus_size : int, optional
+        Thin each larger annulus to this many well-spread points. The result is then
+        approximate, within `thinning_error_`. By default nothing is thinned.
     metric : str or callable
         Any metric of scikit-learn, or "precomputed" for a square matrix of distances.
     metric_params : dict, optional
@@ -45,6 +48,9 @@ class GeometricAnomalyDetector(CloudEstimator):
     n_bars_ : ndarray of shape (n,)
         Each point's number of long bars: the paper's N_y.
     annulus_sizes_ : ndarray of shape (n,)
+        The number of points in each annulus, before any thinning.
+    thinning_error_ : ndarray of shape (n,)
+        By how much thinning can have changed the length of any of a point's bars.
     inner_radius_, outer_radius_, dim_, min_persistence_
         As given, or as chosen.
     points_ : ndarray of shape (n, d)
@@ -61,6 +67,7 @@ class GeometricAnomalyDetector(CloudEstimator):
         outer_radius: float | None = None,
         dim: int | None = None,
         min_persistence: float | None = None,
+        max_annulus_size: int | None = None,
         metric: Metric = "euclidean",
         metric_params: dict[str, Any] | None = None,
         n_jobs: int | None = None,
@@ -70,6 +77,7 @@ class GeometricAnomalyDetector(CloudEstimator):
         self.outer_radius = outer_radius
         self.dim = dim
         self.min_persistence = min_persistence
+        self.max_annulus_size = max_annulus_size
         self.metric = metric
         self.metric_params = metric_params
         self.n_jobs = n_jobs
@@ -79,22 +87,26 @@ class GeometricAnomalyDetector(CloudEstimator):
         """The annulus and the barcodes of the point in this row, and which bars count."""
         check_is_fitted(self)
         scale = Scale(self.inner_radius_, self.outer_radius_, self.dim_)
-        return inspect_point(self._search, index, scale, self.min_persistence_)
+        return inspect_point(self._search, index, scale, self.min_persistence_, self._max_size)
 
     def _fit(self, search: Search) -> None:
         scale = choose_scale(search, self.inner_radius, self.outer_radius, self.dim, self.n_jobs)
         threshold = threshold_for(scale, self.min_persistence)
+        max_size = given_max_size(self.max_annulus_size, scale.dim)
         bars = annulus_bars(
             search,
             scale.inner,
             scale.outer,
             scale.dim - 1,
+            longer_than=threshold,
+            max_size=max_size,
             n_jobs=self.n_jobs,
             progress=self.progress,
         )
         self.inner_radius_, self.outer_radius_, self.dim_ = scale
         self.min_persistence_ = threshold
-        self.annulus_sizes_ = bars.sizes
+        self._max_size = max_size
+        self.annulus_sizes_, self.thinning_error_ = bars.sizes, bars.errors
         self.n_bars_ = bars.count_longer(threshold / scale.outer)
         self.labels_ = label_points(self.n_bars_, bars.sizes)
         if doubt := doubt_about(self.labels_, bars.sizes):

@@ -9,7 +9,7 @@ from stratwidgets.anomalies.bars import is_long, relative_lengths, set_barcodes,
 from stratwidgets.anomalies.labels import Label, label_points
 from stratwidgets.anomalies.parameters import Scale
 from stratwidgets.inputs import as_row
-from stratwidgets.neighbors import Neighborhoods, Search
+from stratwidgets.neighbors import Neighborhoods, Search, thin_sets
 from stratwidgets.persistence import max_set_size
 
 
@@ -22,11 +22,14 @@ class Inspection:
     index : int
         The point's row.
     annulus, inner_ball : ndarray of int
-        The rows from r to s away, and the other rows nearer than r.
+        The rows from r to s away, and the other rows nearer than r. Of a thinned annulus,
+        only the rows that were kept.
     barcodes : tuple of ndarray of shape (bars, 2)
         Births and deaths in the degrees 0 to `dim - 1`, longest first. Degree 0 is reduced.
     counted : ndarray of bool
         Which of `bars` are longer than `threshold`.
+    thinning_error : float
+        By how much thinning can have changed the length of a bar.
     """
 
     index: int
@@ -35,6 +38,7 @@ class Inspection:
     annulus: Ints = field(repr=False)
     inner_ball: Ints = field(repr=False)
     barcodes: tuple[Floats, ...] = field(repr=False)
+    thinning_error: float = 0.0
 
     @property
     def bars(self) -> Floats:
@@ -66,19 +70,23 @@ class Inspection:
         return f"<Point {self.index}, with {len(self.annulus)} in its annulus. {self.verdict}>"
 
 
-def inspect_point(search: Search, index: int, scale: Scale, threshold: float) -> Inspection:
+def inspect_point(
+    search: Search, index: int, scale: Scale, threshold: float, max_size: int | None = None
+) -> Inspection:
     index = as_row(index, len(search))
     annulus = search.annulus(index, scale.inner, scale.outer)
-    if len(annulus) > max_set_size(scale.dim - 1):
+    if not max_size and len(annulus) > max_set_size(scale.dim - 1):
         raise too_large(len(annulus), scale.dim - 1)
     ball = search.annulus(index, 0.0, scale.outer)
     sets = Neighborhoods(np.array([index]), np.array([0, len(annulus)]), annulus)
+    sets, errors = thin_sets(search, sets, max_size or len(annulus))
     unsorted = (set_barcodes(search, sets, degree).bars for degree in range(scale.dim))
     return Inspection(
         index=index,
         scale=scale,
         threshold=threshold,
-        annulus=annulus,
+        annulus=sets.members,
         inner_ball=np.setdiff1d(ball, np.append(annulus, index)),
         barcodes=tuple(bars[np.argsort(bars[:, 0] - bars[:, 1])] for bars in unsorted),
+        thinning_error=float(errors[0]),
     )

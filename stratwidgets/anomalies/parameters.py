@@ -6,6 +6,7 @@ import numpy as np
 
 from stratwidgets.inputs import as_count, as_length
 from stratwidgets.neighbors import TOLERANCE, EuclideanSearch, Search
+from stratwidgets.persistence import max_set_size
 
 #: r / s where one radius is given: the paper's ratio for cyclo-octane.
 RADIUS_RATIO = 5 / 8
@@ -46,6 +47,19 @@ def given_dim(dim: Any, search: Search) -> int | None:
             "the pieces: 1 for curves, 2 for surfaces."
         )
     return int(dim)
+
+
+def given_max_size(max_size: Any, dim: int) -> int | None:
+    """The size to thin annuli to, checked, if the user gave one."""
+    if max_size is None:
+        return None
+    # No fewer points can hold a sphere.
+    size, limit = as_count("max_annulus_size", max_size, least=2 * dim), max_set_size(dim - 1)
+    if size > limit:
+        raise ValueError(
+            f"With dim={dim}, max_annulus_size can be {limit:,} at most; got {size:,}."
+        )
+    return size
 
 
 def threshold_for(scale: Scale, min_persistence: Any) -> float:

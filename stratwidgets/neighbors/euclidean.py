@@ -2,23 +2,29 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
+from stratwidgets._lanes import LANES
 from stratwidgets._types import Floats, Ints
 from stratwidgets.neighbors.base import TOLERANCE, Neighborhoods, Search
-from stratwidgets.neighbors.tree import CHUNK_MEMBERS, SCRATCH_SIZE, build_tree, collect, thin
+from stratwidgets.neighbors.tree import build_tree
+from stratwidgets.neighbors.walk import CHUNK_MEMBERS, Scratch, collect, thin
 
 
 class EuclideanSearch(Search):
     """Neighbourhoods of points that `inputs.as_points` has checked."""
 
     def __init__(self, points: Floats) -> None:
-        self.points = points
+        self.points = points = np.ascontiguousarray(points, dtype=np.float64)
         self._tree = build_tree(points)
         self.order = self._tree.rows
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return EuclideanSearch, (self.points,)  # A tree is quicker to build than to send.
 
     def nearest(self, centres: Ints, k: int) -> tuple[Floats, Ints]:
         distances, rows = self._full_tree.query(self.points[centres], k=k)
@@ -40,16 +46,17 @@ class EuclideanSearch(Search):
         Returns the kept rows, and for every row the position among them of a kept point
         within `spacing` of it.
         """
-        kept, owners, members = (np.full(len(self), -1, dtype=np.int64) for _ in range(3))
+        kept, owners = np.full(len(self), -1), np.full(len(self), -1)
+        members = np.empty(len(self) + LANES, dtype=np.int64)
         reach = float(spacing) * (1 + TOLERANCE)
-        count = thin(self._tree, reach, kept, owners, members, np.empty(SCRATCH_SIZE))
+        count = thin(self._tree, reach, kept, owners, members, Scratch.allocate(self._tree))
         return kept[:count].copy(), owners
 
     def _between(
         self, centres: Ints, low: Floats, high: Floats, max_pairs: float
     ) -> Iterator[Neighborhoods]:
-        members = np.empty(CHUNK_MEMBERS + len(self), dtype=np.int64)
-        scratch = np.empty(SCRATCH_SIZE)
+        members = np.empty(CHUNK_MEMBERS + len(self) + LANES, dtype=np.int64)
+        scratch = Scratch.allocate(self._tree)
         while len(centres):
             starts = np.zeros(min(len(centres), CHUNK_MEMBERS // 8) + 1, dtype=np.int64)
             done = collect(self._tree, centres, low, high, max_pairs, starts, members, scratch)

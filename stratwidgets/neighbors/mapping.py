@@ -60,8 +60,10 @@ def map_annuli(
     if len(centres) == 0:
         return
     sizes = _sample_sizes(search, centres, inner, outer, max_size)
-    pairs = len(centres) * np.mean(100 + 10 * sizes + effort * sizes**2 / 2)
-    parts = np.array_split(centres, min(task_count(pairs * _SECONDS_PER_PAIR), len(centres)))
+    pairs = len(centres) * np.mean(20 + 5 * sizes + effort * sizes**2 / 2)
+    parts = np.array_split(
+        centres, min(task_count(pairs * _SECONDS_PER_PAIR, n_jobs), len(centres))
+    )
     tasks = [
         _Task(work, search, part, inner[part], outer[part], max_size, CHUNK_PAIRS / effort)
         for part in parts
@@ -79,7 +81,8 @@ def _sample_sizes(
     search: Search, centres: Ints, inner: Floats, outer: Floats, max_size: float
 ) -> Ints:
     """The sizes of a few annuli, spread over the cloud."""
-    sample = centres[:: 1 + len(centres) // _SAMPLE_SIZE]
+    # Steps of under half the limit cannot pass over a clump that breaks it.
+    sample = centres[:: 1 + int(min(len(centres) / _SAMPLE_SIZE, max_size / 2))]
     sizes, members = [], []
     for chunk in search.annuli(sample, inner[sample], outer[sample]):
         sizes.append(_checked_sizes(chunk, max_size))

@@ -68,10 +68,12 @@ class MetricSearch(Search):
     def distances(self, rows: Ints) -> Floats:
         if self.metric == "precomputed" or len(rows) == 0:
             return self.points[np.ix_(rows, rows)]
-        if self.metric in VALID_METRICS["ball_tree"]:  # Spares 0.2 ms of checks a call.
-            measure = DistanceMetric.get_metric(self.metric, **self._params)
-            return self.check(measure.pairwise(self.points[rows]))
-        return self.check(pairwise_distances(self.points[rows], metric=self.metric, **self._params))
+        return self._measure(self.points[rows], None)
+
+    def distances_from(self, row: int, rows: Ints) -> Floats:
+        if self.metric == "precomputed":
+            return self.points[row, rows]
+        return self._measure(self.points[[row]], self.points[rows])[0]
 
     def check(self, distances: Floats) -> Floats:
         """The same distances, if a barcode can be made of them."""
@@ -92,6 +94,12 @@ class MetricSearch(Search):
     def subset(self, rows: Ints) -> "MetricSearch":
         points = self.distances(rows) if self.metric == "precomputed" else self.points[rows]
         return MetricSearch(points, self.metric, self._params)
+
+    def _measure(self, some: Floats, others: Floats | None) -> Floats:
+        if self.metric in VALID_METRICS["ball_tree"]:  # Spares 0.2 ms of checks a call.
+            measure = DistanceMetric.get_metric(self.metric, **self._params)
+            return self.check(measure.pairwise(some, others))
+        return self.check(pairwise_distances(some, others, metric=self.metric, **self._params))
 
     def _between(
         self, centres: Ints, low: Floats, high: Floats, max_pairs: float

@@ -1,5 +1,8 @@
 """Barcodes of many small point sets: which engine computes them, and within which limits."""
 
+import threading
+from contextlib import nullcontext
+from functools import cache
 from itertools import count
 from math import comb
 from typing import NamedTuple
@@ -8,12 +11,21 @@ import numpy as np
 from scipy.spatial.distance import pdist, squareform
 
 from stratwidgets._types import Floats, Ints
-from stratwidgets.persistence.edges import MAX_POINTS
-from stratwidgets.persistence.sweep import Workspace, matrix_words, sweep_sets
+from stratwidgets.parallel import checkpoint
+from stratwidgets.persistence.cocycles import matrix_words
+from stratwidgets.persistence.components import spanning_lengths
+from stratwidgets.persistence.edges import MAX_POINTS, SPARE
+from stratwidgets.persistence.links import Link
+from stratwidgets.persistence.sweep import Workspace, sweep_sets
+from stratwidgets.persistence.void_sweep import sweep_voids
+from stratwidgets.persistence.voids import RELATIVE_SIZE, Voids
 
+_MAX_COCYCLE_BYTES = 1 << 28
+_MAX_VOID_POINTS = 700
+_LOOPS_PER_VOID = 4
 # ripser lists every simplex of the top degree: this many take about half a gigabyte.
 _MAX_SIMPLICES = 11_000_000
-_MAX_COCYCLE_BYTES = 1 << 28
+_ONE_LARGE_RUN = threading.Lock()  # Or that would be half a gigabyte for each core.
 
 
 class Barcodes(NamedTuple):
@@ -26,11 +38,25 @@ class Barcodes(NamedTuple):
         return self.bars[self.starts[i] : self.starts[i + 1]]
 
 
+class _Sets(NamedTuple):
+    """What each kernel takes first."""
+
+    data: Floats
+    precomputed: bool
+    starts: Ints
+    members: Ints
+
+    @property
+    def n_columns(self) -> int:
+        return 1 if self.precomputed else int(self.data.shape[1])
+
+
+@cache
 def max_set_size(degree: int) -> int:
     """The most points of which `barcodes` takes a barcode in this degree."""
-    if degree <= 1:
-        return MAX_POINTS
-    return next(n for n in count(1) if comb(n + 1, min(degree + 1, (n + 1) // 2)) > _MAX_SIMPLICES)
+    if degree <= 2:
+        return MAX_POINTS if degree <= 1 else _MAX_VOID_POINTS
+    return next(n for n in count(1) if _simplices(n + 1, degree) > _MAX_SIMPLICES)
 
 
 def barcodes(
@@ -41,39 +67,34 @@ def barcodes(
     Set i is `members[starts[i]:starts[i + 1]]`. `data` holds checked points, or with
     `precomputed` their square matrix of distances. Bars of length zero are left out.
     """
-    sizes = np.diff(starts)
-    largest = int(sizes.max(initial=0))
+    largest = int(np.diff(starts).max(initial=0))
     if largest > max_set_size(degree):
         raise ValueError(
             f"A set of {largest:,} points is past the limit of {max_set_size(degree):,} "
             f"for a barcode in degree {degree}."
         )
-    counts = np.zeros(len(sizes), dtype=np.int64)
+    sets = _Sets(np.ascontiguousarray(data, dtype=np.float64), precomputed, starts, members)
+    if degree == 0:
+        return _components(sets, largest)
+    counts = np.zeros(len(starts), dtype=np.int64)
     parts: list[Floats] = [np.empty((0, 2))]
-    max_classes = _MAX_COCYCLE_BYTES // (8 * matrix_words(max(largest, 1)))
-    n_classes = min(16 + largest // 4, max_classes)
+    max_room = _max_room(largest, degree)
+    room = min(16 + largest // 2, max_room)
     done = 0
-    while done < len(sizes):
-        if degree <= 1:
-            bars = np.empty((len(members) + 8 * n_classes, 2))
-            work = Workspace.allocate(largest, n_classes * degree)
-            swept = sweep_sets(
-                data, precomputed, starts[done:], members, degree, work, bars, counts[done:]
-            )
-            parts.append(bars[: counts[done : done + swept].sum()])
-            done += swept
-            if swept:
+    while done + 1 < len(starts):
+        checkpoint()
+        rest = sets._replace(starts=starts[done:])
+        swept, bars = _sweep(rest, degree, largest, room, counts[done + 1 :])
+        if not swept:
+            if room < max_room:
+                room = min(4 * room, max_room)
                 continue
-            if n_classes < max_classes:
-                n_classes = min(4 * n_classes, max_classes)
-                continue
-        # High degrees, and noise with more live classes than fit in memory.
-        rows = members[starts[done] : starts[done + 1]]
-        distances = data[np.ix_(rows, rows)] if precomputed else squareform(pdist(data[rows]))
-        parts.append(_ripser_bars(distances, degree))
-        counts[done] = len(parts[-1])
-        done += 1
-    return Barcodes(np.concatenate([[0], np.cumsum(counts)]), np.concatenate(parts))
+            # High degrees, and noise with more live classes than fit in memory.
+            swept, bars = 1, _ripser_bars(sets, done, degree)
+            counts[done + 1] = len(bars)
+        parts.append(bars)
+        done += swept
+    return Barcodes(np.cumsum(counts), np.concatenate(parts))
 
 
 def barcode(data: Floats, degree: int, *, precomputed: bool = False) -> Floats:
@@ -83,13 +104,63 @@ def barcode(data: Floats, degree: int, *, precomputed: bool = False) -> Floats:
     return bars[np.argsort(bars[:, 0] - bars[:, 1], kind="stable")]
 
 
-def _ripser_bars(distances: Floats, degree: int) -> Floats:
+def _components(sets: _Sets, largest: int) -> Barcodes:
+    columns, gaps = np.zeros((sets.n_columns, largest + SPARE)), np.empty(largest + SPARE)
+    deaths = np.zeros(len(sets.members))
+    spanning_lengths(*sets._replace(members=sets.members.copy()), columns, gaps, deaths)
+    kept = np.flatnonzero(deaths > 0)
+    bars = np.zeros((len(kept), 2))
+    bars[:, 1] = deaths[kept]
+    return Barcodes(np.searchsorted(kept, sets.starts), bars)
+
+
+def _max_room(n_points: int, degree: int) -> int:
+    """For how many live loops there is memory, beside the voids that go with them."""
+    if degree > 2:
+        return 0
+    matrices = 1 if degree == 1 else 1 + RELATIVE_SIZE // _LOOPS_PER_VOID
+    return _MAX_COCYCLE_BYTES // (8 * matrices * matrix_words(max(n_points, 1)))
+
+
+def _sweep(sets: _Sets, degree: int, largest: int, room: int, counts: Ints) -> tuple[int, Floats]:
+    """Run a kernel until its room runs out. Return how many sets it did, and their bars."""
+    if not room:
+        return 0, np.empty((0, 2))
+    bars = np.empty((len(sets.members) + 32 * room, 2))
+    work = Workspace.allocate(largest, sets.n_columns, room)
+    if degree == 1:
+        swept = sweep_sets(*sets, work, bars, counts)
+    else:
+        voids = Voids.allocate(max(largest, 1), 1 + room // _LOOPS_PER_VOID)
+        swept = sweep_voids(*sets, work, Link.allocate(largest), voids, bars, counts)
+    return swept, bars[: counts[:swept].sum()]
+
+
+def _simplices(n_points: int, degree: int) -> int:
+    """The most simplices of one dimension that ripser holds."""
+    return comb(n_points, min(degree + 1, n_points // 2))
+
+
+def _ripser_bars(sets: _Sets, i: int, degree: int) -> Floats:
     from ripser import ripser
 
+    rows = sets.members[sets.starts[i] : sets.starts[i + 1]]
     # The smallest Rips complex with a class in degree k has 2k + 2 points.
-    if len(distances) < 2 * degree + 2 or not distances.any():
+    if len(rows) < 2 * degree + 2:
         return np.empty((0, 2))
+    if _simplices(len(rows), degree) > _MAX_SIMPLICES:
+        raise ValueError(
+            f"An annulus of {len(rows):,} points has more holes at once than fit in memory, as "
+            "noise in many dimensions does. Lower outer_radius, or set max_annulus_size=400."
+        )
+    if sets.precomputed:
+        distances = squareform(sets.data[np.ix_(rows, rows)], checks=False)
+    else:
+        distances = pdist(sets.data[rows])
     # Only the order of the distances matters, and ripser's float32 holds their ranks exactly.
-    values, ranks = np.unique(squareform(distances, checks=False), return_inverse=True)
-    diagram = ripser(squareform(ranks + 1.0), distance_matrix=True, maxdim=degree)["dgms"][degree]
-    return np.asarray(values[diagram.astype(np.int64) - 1])
+    values, ranks = np.unique(distances, return_inverse=True)
+    is_large = _simplices(len(rows), degree) > _MAX_SIMPLICES / 10
+    with _ONE_LARGE_RUN if is_large else nullcontext():
+        checkpoint()
+        diagrams = ripser(squareform(ranks + 1.0), distance_matrix=True, maxdim=degree)["dgms"]
+    return np.asarray(values[diagrams[degree].astype(np.int64) - 1])

@@ -9,9 +9,23 @@ only if Z(uv) = Z(uw) + Z(vw) for each of them, so those sums must all be 0, or 
 
 from typing import Any
 
-from stratwidgets._compile import inlined, lean_kernel, lowest_bit, unsigned
+import numpy as np
+
+from stratwidgets._compile import helper, inlined, lean_kernel, lowest_bit, unsigned
+from stratwidgets._lanes import LANES, any_set, load_some, repeat
 from stratwidgets._types import Words
 from stratwidgets.persistence.edges import ends
+
+
+def matrix_words(n_points: int) -> int:
+    """The size of one bit matrix."""
+    return n_points * ((n_points + 63) // 64)
+
+
+@inlined
+def clear(bits: Words, start: Any, size: Any) -> None:
+    for i in range(size):
+        bits[start + i] = 0
 
 
 @inlined
@@ -57,6 +71,31 @@ def _extend(bits: Words, live: Words, words: Any, edges: Words, start: int) -> i
     return len(edges)
 
 
+@inlined
+def _extend_wide(bits: Words, live: Words, words: Any, edges: Words, start: int) -> int:
+    """`_extend`, eight words at a time."""
+    for i in range(start, len(edges)):
+        u, v = ends(edges[unsigned(i)])
+        if len(live) == 0 and not has_triangle(bits, words, u, v):
+            return i
+        for k in range(len(live)):
+            zeros = ones = repeat(unsigned(0))
+            for word in range(0, np.int64(words), LANES):
+                at_u, at_v, left = (
+                    u * words + unsigned(word),
+                    v * words + unsigned(word),
+                    np.int64(words) - word,
+                )
+                common = load_some(bits, at_u, left) & load_some(bits, at_v, left)
+                sums = load_some(bits, live[k] + at_u, left) ^ load_some(bits, live[k] + at_v, left)
+                zeros, ones = zeros | (common ^ (sums & common)), ones | (sums & common)
+            if any_set(zeros) == any_set(ones):
+                return i
+            set_edge(bits, live[k], words, u, v, any_set(ones))
+        set_edge(bits, unsigned(0), words, u, v, 1)
+    return len(edges)
+
+
 @lean_kernel
 def extend(bits: Words, live: Words, words: Any, edges: Words, start: int) -> int:
     """Add edges from `start` on, and return the first that would change the cohomology."""
@@ -69,38 +108,49 @@ def extend(bits: Words, live: Words, words: Any, edges: Words, start: int) -> in
         return _extend(bits, live, unsigned(3), edges, start)
     if words == 4:
         return _extend(bits, live, unsigned(4), edges, start)
-    return _extend(bits, live, words, edges, start)
+    return _extend_wide(bits, live, words, edges, start)
 
 
 @lean_kernel
-def kill_youngest(bits: Words, live: Words, words: Any, size: int, u: Any, v: Any) -> int:
-    """Find the youngest class that cannot extend to uv, and return its position in `live`.
-
-    It disagrees on two triangles. Each older class that disagrees on the same two gets it
-    added, which mends that class there and leaves its birth as it was.
-    """
-    dying = len(live)
+def kill_youngest(bits: Words, live: Words, words: Any, size: Any, u: Any, v: Any) -> int:
+    """Kill the youngest class that cannot extend to uv, and return its position in `live`."""
+    k = len(live)
     zero_at = one_at = -1
     while zero_at < 0 or one_at < 0:
-        dying -= 1
+        k -= 1
         zero_at = one_at = -1
         for word in range(words):
-            zeros, ones = _sums(
-                bits, live[dying], u * words + unsigned(word), v * words + unsigned(word)
-            )
+            zeros, ones = _sums(bits, live[k], u * words + word, v * words + word)
             if zeros:
-                zero_at = 64 * int(word) + int(lowest_bit(zeros))
+                zero_at = 64 * np.int64(word) + np.int64(lowest_bit(zeros))
             if ones:
-                one_at = 64 * int(word) + int(lowest_bit(ones))
-    for older in live[:dying]:
-        if _sum_at(bits, older, words, u, v, zero_at) != _sum_at(bits, older, words, u, v, one_at):
-            for i in range(size):
-                bits[older + unsigned(i)] ^= bits[live[dying] + unsigned(i)]
+                one_at = 64 * np.int64(word) + np.int64(lowest_bit(ones))
+    return kill_at(
+        bits, live[: k + 1], words, unsigned(size), u, v, unsigned(zero_at), unsigned(one_at)
+    )
+
+
+@helper
+def kill_at(bits: Words, live: Words, words: Any, size: Any, u: Any, v: Any, w: Any, x: Any) -> int:
+    """The position in `live` of the youngest class whose sums at w and x differ, or -1.
+
+    Each older such class gets it added, which mends that class and leaves its birth as it was.
+    """
+    dying = -1
+    for k in range(len(live) - 1, -1, -1):
+        cocycle = live[k]
+        if sum_at(bits, cocycle, words, u, v, w) != sum_at(bits, cocycle, words, u, v, x):
+            if dying < 0:
+                dying = k
+            else:
+                source = live[dying]
+                for i in range(size):
+                    bits[cocycle + i] ^= bits[source + i]
     return dying
 
 
 @inlined
-def _sum_at(bits: Words, cocycle: Any, words: Any, u: Any, v: Any, w: int) -> Any:
-    word = unsigned(w >> 6)
-    ones = _sums(bits, cocycle, u * words + word, v * words + word)[1]
-    return (ones >> unsigned(w & 63)) & unsigned(1)
+def sum_at(bits: Words, cocycle: Any, words: Any, u: Any, v: Any, w: Any) -> Any:
+    """Z(uw) + Z(vw)."""
+    at = cocycle + (w >> unsigned(6))
+    return ((bits[at + u * words] ^ bits[at + v * words]) >> (w & unsigned(63))) & unsigned(1)

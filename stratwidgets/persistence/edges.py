@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from stratwidgets._compile import inlined, lean_kernel, unsigned
+from stratwidgets._compile import helper, inlined, lean_kernel, unsigned
+from stratwidgets._lanes import LANES, as_words, counting, load, repeat, store
 from stratwidgets._types import Floats, Ints, Words
 
 _END_BITS = 11
@@ -16,8 +17,8 @@ _END_BITS = 11
 MAX_POINTS = 1 << _END_BITS
 _END_MASK = np.uint64(MAX_POINTS - 1)
 _LENGTH_MASK = ~np.uint64(MAX_POINTS**2 - 1)
-#: Distances are computed this many at a time, so arrays need as much spare room.
-BLOCK = 4
+#: Lanes read and write past the end of a set, by up to this many points.
+SPARE = 4 * LANES
 
 
 @inlined
@@ -37,29 +38,49 @@ def _edge(squared_length: float, u: int, v: int) -> Any:
     )
 
 
-@lean_kernel
-def edges_from_points(points: Floats, members: Ints, edges: Words) -> None:
-    """Write an edge for each pair of `points[members]`."""
-    at = 0
-    for u in range(1, len(members)):
-        here = points[unsigned(members[u])]
-        # A block may run past the end of its row, into places that the next row overwrites.
-        for v in range(0, u, BLOCK):
-            first = points[unsigned(members[unsigned(v)])]
-            second = points[unsigned(members[unsigned(v + 1)])]
-            third = points[unsigned(members[unsigned(min(v + 2, u))])]
-            fourth = points[unsigned(members[unsigned(min(v + 3, u))])]
-            a = b = c = d = 0.0
-            for axis in range(points.shape[1]):
-                a += (first[axis] - here[axis]) ** 2
-                b += (second[axis] - here[axis]) ** 2
-                c += (third[axis] - here[axis]) ** 2
-                d += (fourth[axis] - here[axis]) ** 2
-            edges[unsigned(at + v)] = _edge(a, u, v)
-            edges[unsigned(at + v + 1)] = _edge(b, u, v + 1)
-            edges[unsigned(at + v + 2)] = _edge(c, u, v + 2)
-            edges[unsigned(at + v + 3)] = _edge(d, u, v + 3)
-        at += u
+@inlined
+def gather(points: Floats, members: Ints, columns: Floats) -> None:
+    """Copy the points into the first columns, where eight of them can be measured at once."""
+    for i in range(len(members)):
+        for axis in range(points.shape[1]):
+            columns[axis, i] = points[unsigned(members[i]), axis]
+
+
+@helper
+def edges_from_points(points: Floats, members: Ints, columns: Floats, edges: Words) -> None:
+    """Write an edge for each pair of `points[members]`. The outputs need room for SPARE more."""
+    gather(points, members, columns)
+    stride = columns.shape[1]
+    for u in range(1, len(members), 4):
+        # Lanes run past the end of a row into the start of the next, so that is written last.
+        for v in range(u // LANES * LANES, -1, -LANES):
+            a = b = c = d = repeat(0.0)
+            for axis in range(len(columns)):
+                others = load(columns, axis * stride + v)
+                a = add_square(a, others - columns[axis, unsigned(u)])
+                b = add_square(b, others - columns[axis, unsigned(u + 1)])
+                c = add_square(c, others - columns[axis, unsigned(u + 2)])
+                d = add_square(d, others - columns[axis, unsigned(u + 3)])
+            _store_edges(edges, a, u, v)
+            _store_edges(edges, b, u + 1, v)
+            _store_edges(edges, c, u + 2, v)
+            _store_edges(edges, d, u + 3, v)
+
+
+@inlined
+def add_square(squared: Any, step: Any) -> Any:
+    return squared + step * step
+
+
+@inlined
+def tagged(squared: Any, first: int) -> Any:
+    """Squared lengths as words, whose lowest bits count up from `first`."""
+    return (as_words(squared) & _LENGTH_MASK) | (counting() + first)
+
+
+@inlined
+def _store_edges(edges: Words, squared: Any, u: int, v: int) -> None:
+    store(edges, (u * (u - 1) >> 1) + v, tagged(squared, u << _END_BITS | v))
 
 
 @lean_kernel
@@ -72,7 +93,7 @@ def edges_from_distances(distances: Floats, members: Ints, edges: Words) -> None
         at += u
 
 
-@lean_kernel
+@helper
 def sort_into_buckets(edges: Words, out: Words, bucket_ends: Any) -> int:
     """Group the edges by length into as many buckets; return the size of the fullest one."""
     longest = unsigned(0)
@@ -96,7 +117,7 @@ def sort_into_buckets(edges: Words, out: Words, bucket_ends: Any) -> int:
     return fullest
 
 
-@lean_kernel
+@helper
 def finish_sorting(edges: Words, fullest: int) -> None:
     """Sort a run of whole buckets."""
     # Shell's passes keep a crowded bucket, as tied or clustered points give, from taking

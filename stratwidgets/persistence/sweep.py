@@ -1,14 +1,15 @@
-"""The barcodes in degrees 0 and 1, from one pass over each set's edges in order of length."""
+"""The barcode in degree 1, from one pass over each set's edges in order of length."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from stratwidgets._compile import inlined, lean_kernel, unsigned
+from stratwidgets._compile import helper, inlined, lean_kernel, unsigned
 from stratwidgets._types import Floats, Ints, Words
 from stratwidgets.persistence import cocycles
+from stratwidgets.persistence.cocycles import matrix_words as matrix_words
 from stratwidgets.persistence.edges import (
-    BLOCK,
+    SPARE,
     edges_from_distances,
     edges_from_points,
     ends,
@@ -17,12 +18,13 @@ from stratwidgets.persistence.edges import (
     sort_into_buckets,
 )
 
-_OUT_OF_ROOM = -1
+OUT_OF_ROOM = -1
 
 
 class Workspace(NamedTuple):
     """Arrays that the sweep reuses from one set to the next."""
 
+    columns: Floats
     edges: Words
     sorted_edges: Words
     bucket_ends: Any
@@ -32,9 +34,10 @@ class Workspace(NamedTuple):
     births: Floats
 
     @classmethod
-    def allocate(cls, n_points: int, n_classes: int) -> "Workspace":
-        n_edges = n_points * (n_points - 1) // 2 + BLOCK
+    def allocate(cls, n_points: int, n_columns: int, n_classes: int) -> "Workspace":
+        n_edges = (n_points + SPARE) ** 2 // 2
         return cls(
+            columns=np.zeros((n_columns, n_points + SPARE)),
             edges=np.empty(n_edges, dtype=np.uint64),
             sorted_edges=np.empty(n_edges, dtype=np.uint64),
             bucket_ends=np.empty(n_edges, dtype=np.uint32),
@@ -45,18 +48,12 @@ class Workspace(NamedTuple):
         )
 
 
-def matrix_words(n_points: int) -> int:
-    """The size of one bit matrix."""
-    return n_points * ((n_points + 63) // 64)
-
-
 @lean_kernel
 def sweep_sets(
     data: Floats,
     precomputed: bool,
     starts: Ints,
     members: Ints,
-    degree: int,
     work: Workspace,
     bars: Floats,
     counts: Ints,
@@ -65,30 +62,40 @@ def sweep_sets(
     n_bars = 0
     for i in range(len(starts) - 1):
         rows = members[starts[i] : starts[i + 1]]
-        if precomputed:
-            edges_from_distances(data, rows, work.edges)
-        else:
-            edges_from_points(data, rows, work.edges)
-        counts[i] = _sweep(len(rows), degree, work, bars[n_bars:])
-        if counts[i] == _OUT_OF_ROOM:
-            return i
-        n_bars += counts[i]
+        if len(rows) >= 4:
+            fullest = start_set(data, precomputed, rows, work)
+            count = _sweep(len(rows), fullest, work, bars[n_bars:])
+            if count == OUT_OF_ROOM:
+                return i
+            counts[i] = count
+            n_bars += count
     return len(starts) - 1
 
 
-@lean_kernel
-def _sweep(n_points: int, degree: int, work: Workspace, bars: Floats) -> int:
-    if n_points < 2 + 2 * degree:
-        return 0
-    n_edges = n_points * (n_points - 1) // 2
-    fullest = sort_into_buckets(work.edges[:n_edges], work.sorted_edges, work.bucket_ends)
-    bits, live, births = work.bits, work.live, work.births
-    words = unsigned((n_points + 63) // 64)
-    size = n_points * ((n_points + 63) // 64)
-    _clear(bits, unsigned(0), size)
+@helper
+def start_set(data: Floats, precomputed: bool, rows: Ints, work: Workspace) -> int:
+    """Put the edges into buckets and empty the complex. Return the size of the fullest bucket."""
+    n_points = len(rows)
+    if precomputed:
+        edges_from_distances(data, rows, work.edges)
+    else:
+        edges_from_points(data, rows, work.columns, work.edges)
+    size = unsigned(n_points * ((n_points + 63) // 64))
+    cocycles.clear(work.bits, unsigned(0), size)
     for i in range(n_points):
         work.parents[i] = i
-    n_components, n_live, n_used, n_bars = n_points, 0, 0, 0
+    number_classes(work.live, size, size)
+    n_edges = n_points * (n_points - 1) // 2
+    return sort_into_buckets(work.edges[:n_edges], work.sorted_edges, work.bucket_ends)
+
+
+@inlined
+def _sweep(n_points: int, fullest: int, work: Workspace, bars: Floats) -> int:
+    bits, live, births = work.bits, work.live, work.births
+    n_edges = n_points * (n_points - 1) // 2
+    words = unsigned((n_points + 63) // 64)
+    size = unsigned(n_points) * words
+    n_live = n_bars = 0
 
     # The sweep tends to end early, so edges are sorted one stretch of buckets at a time.
     stretch = 8 * n_points
@@ -99,47 +106,64 @@ def _sweep(n_points: int, degree: int, work: Workspace, bars: Floats) -> int:
         finish_sorting(edges, fullest)
         i = 0
         while True:
-            if degree == 1:
-                i = cocycles.extend(bits, live[:n_live], words, edges, i)
+            i = cocycles.extend(bits, live[:n_live], words, edges, i)
             if i == len(edges):
                 break
             u, v = ends(edges[i])
-            birth = death = 0.0
-            if degree == 1 and cocycles.has_triangle(bits, words, u, v):
+            if cocycles.has_triangle(bits, words, u, v):
                 # The edge stays where it is, to be tried again without the class.
                 dying = cocycles.kill_youngest(bits, live[:n_live], words, size, u, v)
-                birth, death = births[dying], length(edges[i])
-                n_live -= 1
-                _retire(live, births, dying, n_live)
-            else:
-                if _join(work.parents, u, v):
-                    n_components -= 1
-                    death = length(edges[i]) if degree == 0 else 0.0
-                elif degree == 1:
-                    if n_live == len(live):
-                        return _OUT_OF_ROOM
-                    if n_live == n_used:
-                        n_used += 1
-                        live[n_live] = n_used * size
-                    _clear(bits, live[n_live], size)
-                    cocycles.set_edge(bits, live[n_live], words, u, v, 1)
-                    births[n_live] = length(edges[i])
-                    n_live += 1
-                if degree == 1:
-                    cocycles.set_edge(bits, unsigned(0), words, u, v, 1)
-                i += 1
-            if death > birth:
                 if n_bars == len(bars):
-                    return _OUT_OF_ROOM
-                bars[n_bars, 0], bars[n_bars, 1] = birth, death
-                n_bars += 1
+                    return OUT_OF_ROOM
+                n_bars = add_bar(bars, n_bars, births[dying], length(edges[i]))
+                n_live = retire(live, births, dying, n_live)
+            else:
+                if n_live == len(live):
+                    return OUT_OF_ROOM
+                n_live = add_bare_edge(work, n_live, words, size, edges[i])
+                i += 1
         start = stop
-        acyclic = n_components == 1 and n_live == 0
-        if acyclic and (
-            degree == 0 or not _any_birth(bits, words, work.sorted_edges[stop:n_edges])
-        ):
+        if n_live == 0 and not _any_birth(bits, words, work.sorted_edges[stop:n_edges]):
             break
     return n_bars
+
+
+@inlined
+def add_bare_edge(work: Workspace, n_live: int, words: Any, size: Any, edge: Any) -> int:
+    """An edge with no triangle joins two components, or bears a class. Return how many live."""
+    u, v = ends(edge)
+    cocycles.set_edge(work.bits, unsigned(0), words, u, v, 1)
+    u_root, v_root = _root(work.parents, u), _root(work.parents, v)
+    work.parents[u_root] = v_root
+    if u_root != v_root:
+        return n_live
+    cocycles.clear(work.bits, work.live[n_live], size)
+    cocycles.set_edge(work.bits, work.live[n_live], words, u, v, 1)
+    work.births[n_live] = length(edge)
+    return n_live + 1
+
+
+@inlined
+def add_bar(bars: Floats, n_bars: int, birth: float, death: float) -> int:
+    """Keep a bar if it has any length, and return the number of bars."""
+    bars[n_bars, 0], bars[n_bars, 1] = birth, death
+    return n_bars + (death > birth)
+
+
+@inlined
+def number_classes(live: Words, first: Any, size: Any) -> None:
+    for i in range(len(live)):
+        live[i] = first + unsigned(i) * size
+
+
+@inlined
+def retire(live: Words, births: Floats, position: int, n_live: int) -> int:
+    """Move one class's matrix behind those of the others, and return how many those are."""
+    freed = live[position]
+    for i in range(position, n_live - 1):
+        live[i], births[i] = live[i + 1], births[i + 1]
+    live[n_live - 1] = freed
+    return n_live - 1
 
 
 @inlined
@@ -150,29 +174,6 @@ def _any_birth(bits: Words, words: Any, edges: Words) -> bool:
         if not cocycles.has_triangle(bits, words, u, v):
             return True
     return False
-
-
-@inlined
-def _clear(bits: Words, matrix: Any, size: int) -> None:
-    for i in range(size):
-        bits[matrix + unsigned(i)] = 0
-
-
-@inlined
-def _retire(live: Words, births: Floats, position: int, n_live: int) -> None:
-    """Move one class's matrix behind those of the `n_live` others."""
-    freed = live[position]
-    for i in range(position, n_live):
-        live[i], births[i] = live[i + 1], births[i + 1]
-    live[n_live] = freed
-
-
-@inlined
-def _join(parents: Words, u: Any, v: Any) -> bool:
-    """Join the components of u and v, and say whether they were two."""
-    u, v = _root(parents, u), _root(parents, v)
-    parents[u] = v
-    return bool(u != v)
 
 
 @inlined
