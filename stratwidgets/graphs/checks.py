@@ -12,6 +12,7 @@ _INNER, _OUTER = 2.5, 6.0  # In units of ε.
 _HIGHEST_DIMENSION = 1.65
 _FEW = 10  # So few lone points are isolated vertices. More are a sample at the wrong scale.
 _LEAST_COVER = 0.7
+_MOST_FILLED = 0.15
 _SLENDERNESS = 15.0
 _BREAK = 9.0
 
@@ -41,6 +42,15 @@ def require_curves(search: Search, unit: float, epsilon: float) -> None:
         )
 
 
+def require_thin(filled: float, epsilon: float) -> None:
+    """Refuse points of which this share, too large, lies in filled regions."""
+    if filled > _MOST_FILLED:
+        raise NoGraphError(
+            f"At epsilon={epsilon:.3g} about {filled:.0%} of the points fill a region. "
+            "They sample a surface or a solid, or epsilon does not suit their noise."
+        )
+
+
 def require_fit(found: Reconstruction, epsilon: float) -> None:
     """Refuse a graph, in units of ε, that does not describe its points."""
     n_vertices = len(found.vertices)
@@ -50,11 +60,20 @@ def require_fit(found: Reconstruction, epsilon: float) -> None:
             f"At epsilon={epsilon:.3g} only {covered:.0%} of the points lie along a graph. "
             "Epsilon is too small for their noise or their gaps, or they are scattered."
         )
+    typical = np.median(found.residuals)
+    halo = np.mean((found.labels < 0) & (found.residuals < 5))
+    if halo > (0.05 if typical > 2 / 3 else 0.15):
+        raise NoGraphError(
+            f"At epsilon={epsilon:.3g} half the points lie over {typical:.1f} epsilon from the "
+            "best graph, and many over 2. Epsilon is too small for their noise, "
+            "or they fill a region."
+        )
     if not len(found.edges):
         return
     lengths = np.array([path_length(path) for path in found.paths])
     thickness = np.sqrt(np.mean(found.residuals[found.labels >= 0] ** 2))
-    if lengths @ lengths / lengths.sum() < _SLENDERNESS * thickness:
+    extent = np.linalg.norm(np.ptp(np.vstack(found.paths), axis=0))
+    if min(extent, lengths @ lengths / lengths.sum()) < _SLENDERNESS * thickness:
         raise NoGraphError(
             f"At epsilon={epsilon:.3g} the edges would be little longer than they are thick. "
             "The points fill a region, or epsilon is too small for their noise."

@@ -15,7 +15,7 @@ _LINK = 5.0
 _GAP = 7.0  # A dead end is carried this far over empty space,
 _BRIDGE = 12.0  # and this far over points,
 _BRIDGE_SHARE = 0.4  # if they keep this share of the fainter end's density.
-_STRETCH = 6.0  # A way round a corner of 20° is this many times the way across.
+_STRETCH = 5.0  # A way round a corner of 23° is this many times the way across.
 
 Neighbors = list[dict[int, float]]
 
@@ -52,7 +52,7 @@ def _passable(ends: Floats, cells: Cells) -> Bools:
 def _join(neighbors: Neighbors, a: int, b: int, length: float) -> None:
     """Link two nodes, unless Dijkstra's search finds a short way from one to the other."""
     checkpoint()
-    limit = _STRETCH * (length + 1)
+    limit = _STRETCH * length + _LINK
     queue, best = [(0.0, a)], {a: 0.0}
     while queue and neighbors[b]:
         so_far, node = heapq.heappop(queue)

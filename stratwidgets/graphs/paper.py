@@ -11,7 +11,7 @@ from scipy.spatial import KDTree
 from stratwidgets._types import Bools, Floats, Ints
 from stratwidgets.graphs.checks import NoGraphError, require_curves
 from stratwidgets.graphs.dimension import BALL, LINK, point_dimensions
-from stratwidgets.graphs.rows import components, group, means, spread
+from stratwidgets.graphs.rows import components, distinct_rows, group, means, spread
 from stratwidgets.graphs.wire import Reconstruction, Wire
 from stratwidgets.neighbors import Search
 from stratwidgets.parallel import checkpoint
@@ -50,7 +50,7 @@ def reconstruct(
             f"10 epsilon of each; got {len(search):,}, with {mean_ball(search, epsilon):,.0f}. "
             "Thin the sample, or use method='robust'."
         )
-    require_curves(search, epsilon, epsilon)
+    require_curves(search.subset(distinct_rows(search.points)[0]), epsilon, epsilon)
     clusters = find_clusters(search, epsilon, n_jobs, progress)
     origin = search.points.mean(axis=0)
     points = (search.points - origin) / epsilon

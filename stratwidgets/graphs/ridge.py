@@ -25,6 +25,7 @@ _HALO_SHARE = 0.25  # Under this share of a density nearby, a cell is that ridge
 _SURROUNDINGS = 8.0
 _STRIP = 1.25  # Half its width: it covers a fifth of the surroundings, in the plane.
 _DIRECTIONS = 24
+_FILLED = 0.4
 _FAINT_SHARE = 0.25  # With under this share of a typical strip's points, a cell may be scatter,
 _CONTRAST = 0.6  # unless its strip holds this share of the points beside it,
 _STRIP_POINTS = 6  # and this many more,
@@ -58,6 +59,7 @@ class Ridge(NamedTuple):
     density: Floats
     nodes: Floats
     point_weights: Floats
+    filled: float
 
 
 def pool(search: EuclideanSearch) -> Cells:
@@ -86,8 +88,9 @@ def find_ridge(cells: Cells) -> Ridge:
     rows = np.flatnonzero(kept)
     densest_first = places[rows[np.argsort(-density[rows].astype(np.float32), kind="stable")]]
     nodes = densest_first[EuclideanSearch(densest_first).net(SPACING)[0]]
+    filled = cells.counts[kept & (on_strip < _FILLED * beside)].sum() / cells.counts.sum()
     line = (on_strip + beside) / (2 * _SURROUNDINGS)
-    return Ridge(cells.centres[rows], cells.counts[rows], line[rows], nodes, kept / line)
+    return Ridge(cells.centres[rows], cells.counts[rows], line[rows], nodes, kept / line, filled)
 
 
 @kernel
@@ -116,7 +119,7 @@ def _survey(
                 total += weights[i]
             elif squares[i] < _HALO_REACH**2:
                 halo[cell] = True
-        on_strip[cell] = counts[cell]
+        on_strip[cell] = total  # Stays so in a lone cluster, which has no direction.
         for i in range(0, len(near), 1 + len(near) // _DIRECTIONS):
             if weights[i] == 0 or squares[i] < _STRIP**2:
                 continue

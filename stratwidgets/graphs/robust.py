@@ -4,7 +4,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from stratwidgets._types import Bools, Floats, Ints
-from stratwidgets.graphs.checks import require_curves, require_fit
+from stratwidgets.graphs.checks import require_curves, require_fit, require_thin
 from stratwidgets.graphs.linking import link
 from stratwidgets.graphs.ridge import Cells, find_ridge, pool
 from stratwidgets.graphs.rows import distinct_rows, group, spread
@@ -18,6 +18,7 @@ from stratwidgets.parallel import checkpoint
 _TUBE = 2.0  # Points further than this many ε from the graph are outliers.
 _ALOOF = 5.0  # An isolated vertex lies at least this far from every edge.
 _NOISE_SAMPLE = 500
+_SAGITTA = 0.5
 _SWEEPS = 4
 
 
@@ -41,9 +42,12 @@ def _reconstruct(points: Floats, repeats: Ints, epsilon: float) -> Reconstructio
     require_curves(search, 1.0, epsilon)
     cells = pool(search)
     ridge = find_ridge(cells)
+    require_thin(ridge.filled, epsilon)
     sample = points[spread(len(points), _NOISE_SAMPLE)]
-    wire = _fit(simplify(link(ridge.nodes, cells), ridge, sample), points, cells, ridge.point_weights[cells.owners])
+    wire = simplify(link(ridge.nodes, cells), ridge, sample)
     stops = (wire.degrees != 2) | find_corners(wire, ridge, noise_variance(wire, sample))
+    wire = _fit(_round_off(wire, stops), points, cells, ridge.point_weights[cells.owners])
+    stops = np.pad(stops, (0, len(wire.nodes) - len(stops)))
     nearest, distances = wire.nearest(points, (cells.centres, cells.owners))
     far = distances > _TUBE
     if far.any():  # From afar, a point's nearest segment may be none of its cell's.
@@ -54,6 +58,20 @@ def _reconstruct(points: Floats, repeats: Ints, epsilon: float) -> Reconstructio
     found = _assemble(wire, stops, isolated, points, nearest, distances)
     require_fit(found, epsilon)
     return found
+
+
+def _round_off(wire: Wire, stops: Bools) -> Wire:
+    """Halve the segments that stand for a curve and cut too deep into it. New nodes come last."""
+    arms = np.subtract(*wire.nodes[wire.segments.T]) / wire.lengths[:, None]
+    turns = np.zeros_like(wire.nodes)
+    np.add.at(turns, wire.segments, np.stack([arms, -arms], axis=1))
+    angles = np.linalg.norm(turns, axis=1) * ~stops
+    halved = angles[wire.segments].max(axis=1) * wire.lengths / 8 > _SAGITTA
+    first, second = wire.segments[halved].T
+    middles = len(wire.nodes) + np.arange(len(first))
+    halves = np.column_stack([first, middles, middles, second]).reshape(-1, 2)
+    nodes = np.vstack([wire.nodes, (wire.nodes[first] + wire.nodes[second]) / 2])
+    return Wire(nodes, np.vstack([wire.segments[~halved], halves]))
 
 
 def _fit(wire: Wire, points: Floats, cells: Cells, weights: Floats) -> Wire:

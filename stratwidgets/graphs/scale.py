@@ -13,7 +13,8 @@ from stratwidgets.parallel import checkpoint
 _PROBES = 400
 _NEIGHBORS = 16
 _STRAIGHTEST = 0.4  # This share of the neighbourhoods is taken to be clear of vertices.
-_SLIM = 0.2  # A neighbourhood whose spread across is this share of that along is a line.
+_SLIM = 0.25  # A neighbourhood whose spread across is this share of that along is a line,
+_ROUND = 0.45  # and past this share it says nothing about the noise.
 
 
 class _Lines(NamedTuple):
@@ -34,14 +35,13 @@ def estimate_epsilon(search: Search) -> float:
     if len(points) < 3:
         return float(np.linalg.norm(points[-1] - points[0])) / 10 or 1.0
     points = points[np.random.default_rng(0).permutation(len(points))]
-    lines = finest = _lines(points)
-    while lines.aspect > _SLIM and len(points) >= 4 * _NEIGHBORS:
+    levels = [_lines(points)]
+    while levels[-1].aspect > _SLIM and len(points) >= 4 * _NEIGHBORS:
         checkpoint()
         points = points[: len(points) // 2]
-        lines = _lines(points)
-    if lines.aspect > _SLIM:
-        return finest.gap / 2
-    return max(lines.noise, finest.gap / 2)
+        levels.append(_lines(points))
+    slimmest = min(levels)
+    return max(slimmest.noise * (slimmest.aspect < _ROUND), levels[0].gap / 2)
 
 
 def _lines(points: Floats) -> _Lines:
@@ -54,7 +54,7 @@ def _lines(points: Floats) -> _Lines:
     across = np.maximum((around**2).sum(axis=2) - along**2, 0) * k / (k - 2)
     aspects = np.sqrt(across.sum(axis=1) / values[:, -1])
     aspect = np.quantile(aspects, _STRAIGHTEST)
-    straight = aspects <= max(aspect, _SLIM / 2)
+    straight = aspects <= max(aspect, _SLIM / 3)
     gaps = np.diff(np.sort(along[straight]), axis=1).max(axis=1)
     noise = 1.15 * np.sqrt(np.quantile(across[aspects <= aspect], 0.95))
     return _Lines(float(aspect), float(noise), float(np.quantile(gaps, 0.9)))

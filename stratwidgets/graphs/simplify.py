@@ -22,8 +22,9 @@ _BEND_PRICE = 0.6  # Keeps a polyline within about ε/2 of a curve.
 _CHANCE = 16.0  # Noise alone rarely gains this many times its variance from one more node.
 _BRANCH_PRICE = 10.0  # The loss of a twig about 4ε long,
 _BRANCH_POINTS = 12.0  # and that of two stray points.
-_SHORTEST_EDGE = 3.0
+_SHORTEST = 3.0
 _STUB = 5.0
+_JUNCTION_STUB = 8.0
 _SUPPORT = 0.4
 
 
@@ -88,7 +89,7 @@ def _collapses(wire: Wire, ridge: Ridge, weights: Floats, variance: float) -> tu
     whole_edge = (wire.degrees[wire.segments] != 2).all(axis=1)
     price += (whole_edge | _stubs(wire)) * (_BRANCH_PRICE + _BRANCH_POINTS * sparsity)
     costs = added / price
-    too_short = whole_edge & (wire.lengths < _SHORTEST_EDGE)
+    too_short = wire.lengths < _SHORTEST
     costs[too_short] = np.minimum(costs[too_short], 0.99)
     return np.where((first_loss <= second_loss)[:, None], first, second), costs
 
@@ -97,8 +98,9 @@ def _stubs(wire: Wire) -> Bools:
     """The short segments at a leaf or a junction, and those that cut a corner between long ones."""
     lengths = wire.lengths
     beside = np.bincount(wire.segments.ravel(), lengths.repeat(2))[wire.segments].min(axis=1)
-    at_vertex = (wire.degrees[wire.segments] != 2).any(axis=1)
-    return (lengths < _STUB) & (at_vertex | (beside - lengths > 2 * _STUB))
+    fewest, most = np.sort(wire.degrees[wire.segments]).T
+    at_end = (fewest == 1) | (beside - lengths > 2 * _STUB)
+    return lengths < np.where(most > 2, _JUNCTION_STUB, _STUB * at_end)
 
 
 def _apart(wire: Wire, costs: Floats) -> Ints:

@@ -15,7 +15,7 @@ from stratwidgets.graphs.wire import Wire
 from stratwidgets.neighbors import EuclideanSearch
 
 _LEAST_TURN = np.radians(13)
-_TIP = 25.0  # A leaf's density is measured over this length.
+_TIP = 50.0  # A leaf's density is measured over this length.
 _CLUSTER = 2.5
 _CLEARING = 8.0
 
@@ -98,6 +98,6 @@ def find_isolated(points: Floats, repeats: Ints, density: float) -> Floats:
     tree = KDTree(centres)
     near = tree.sparse_distance_matrix(tree, _CLEARING, 2, "ndarray")
     around = np.bincount(near["i"], counts[near["j"]]) - counts
-    scattered = np.count_nonzero(counts < 2) > 2
-    least = max(3.0, density / 2) if scattered else 2.0 if density > 3 else 0.0
+    scattered = density > 0 and np.count_nonzero(counts < 2) > 2
+    least = max(3.0, density / 2, np.log(len(counts))) if scattered else 2.0 if density > 3 else 0.0
     return centres[(counts >= least + around) & (counts > 2 * around)]
