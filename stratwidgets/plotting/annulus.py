@@ -24,6 +24,7 @@ from stratwidgets.plotting.coloring import (
     INK,
     PALE,
     SKY,
+    SLATE,
     YELLOW,
     Coloring,
     Swatch,
@@ -53,7 +54,7 @@ def selection_layers(projection: Projection, inspection: Inspection) -> tuple[La
     layers = highlight(places[inspection.annulus]), marker(centre)
     if not projection.faithful:
         return layers
-    return *layers, shells(centre, scale.inner, scale.outer, color=INK)
+    return *layers, shells(centre, scale.inner, scale.outer, color=SLATE)
 
 
 @dataclass(frozen=True, eq=False)

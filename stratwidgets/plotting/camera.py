@@ -41,7 +41,7 @@ class Camera(NamedTuple):
 FROM_ABOVE = Camera((1.0, 0.0, 0.0), (0.0, 1.0, 0.0))
 
 
-def oblique(axes: Floats | None = None, azimuth: float = 25, elevation: float = 25) -> Camera:
+def oblique(axes: Floats | None = None, azimuth: float = 58, elevation: float = 24) -> Camera:
     """A view from aslant, in which the third of the `axes` (rows) points up."""
     turn, tilt = np.radians([azimuth, elevation])
     right = np.array([np.cos(turn), np.sin(turn), 0])

@@ -14,7 +14,7 @@ from stratwidgets.anomalies.labels import Label
 # Okabe and Ito's hues, which stay apart in every common kind of colour blindness.
 BLUE, VERMILION, GREEN, PURPLE = "#1f83c8", "#e2590b", "#009e73", "#cc79a7"
 AMBER, SKY, YELLOW = "#e69f00", "#56b4e9", "#f0d722"
-GREY, PALE = "#a3aeba", "#c4cad1"
+SLATE, GREY, PALE = "#66707b", "#a3aeba", "#c4cad1"
 #: Stands for the colour of the text, which is the browser's to know.
 INK = "ink"
 HUES = (BLUE, VERMILION, GREEN, PURPLE, AMBER, SKY, "#7e57c2", "#8c6d31", "#b5bd22", "#b2182b")
@@ -98,31 +98,31 @@ def by_dimension(dims: Ints) -> Coloring:
     return by_swatch(dims, swatches, "unknown")
 
 
-def by_group(
-    groups: Ints,
-    names: Sequence[str],
-    *,
-    large: Sequence[bool] | None = None,
-    only: int | None = None,
-    other: str = "other",
-) -> Coloring:
-    """A hue for each of the largest groups, or for `only` one. Group -1 is no group."""
-    sizes = np.bincount(groups[groups >= 0], minlength=len(names))
-    shown = np.sort(np.argsort(-sizes, kind="stable")[:MAX_GROUPS]) if only is None else [only]
-    swatches = {
-        group: Swatch(names[group], hue(group), LARGE if large and large[group] else SMALL)
-        for group in shown
-    }
-    return by_swatch(groups, swatches, other if len(shown) == len(names) else "other")
+def by_group(groups: Ints, names: Sequence[str], other: str = "other") -> Coloring:
+    """A hue for each group. Group -1 is no group, and has the name `other`."""
+    return _by_largest(groups, [Swatch(name, hue(i)) for i, name in enumerate(names)], other)
+
+
+def stratum_swatches(strata: Any) -> list[Swatch]:
+    """Junctions are thin, so their points are large. Rims matter least, and are grey."""
+    return [
+        Swatch(
+            f"{i}: {kind}",
+            SLATE if kind == "rim" else hue(i),
+            LARGE if kind == "junction" else SMALL,
+        )
+        for i, kind in enumerate(strata.kinds)
+    ]
 
 
 def by_stratum(strata: Any, only: int | None = None) -> Coloring:
-    """The colours of `stratify`'s result. The lower strata are thin, so their points are large."""
-    names = [f"{number}: {kind}" for number, kind in enumerate(strata.kinds)]
-    if only is not None and not 0 <= only < len(names):
-        raise ValueError(f"There is no stratum {only}: this result has {len(names)}.")
-    large = [dim < max(strata.dims) for dim in strata.dims]
-    return by_group(strata.labels, names, large=large, only=only, other="none")
+    """The colours of `stratify`'s result, or of `only` one stratum."""
+    swatches = stratum_swatches(strata)
+    if only is None:
+        return _by_largest(strata.labels, swatches, "none")
+    if only >= len(swatches):
+        raise ValueError(f"There is no stratum {only}: this result has {len(swatches)}.")
+    return by_swatch(strata.labels, {only: swatches[only]._replace(size=LARGE)})
 
 
 def by_value(values: Floats, missing: str = "missing") -> Coloring:
@@ -145,3 +145,10 @@ def by_column(values: Any) -> Coloring:
     column = column.astype(str).where(column.notna()) if kind == "O" else column
     groups, names = pd.factorize(column, sort=True)
     return by_group(groups, [str(name) or '""' for name in names], other="missing")
+
+
+def _by_largest(groups: Ints, swatches: list[Swatch], other: str) -> Coloring:
+    sizes = np.bincount(groups[groups >= 0], minlength=len(swatches))
+    shown = np.sort(np.argsort(-sizes, kind="stable")[:MAX_GROUPS])
+    rest = other if len(shown) == len(swatches) else "other"
+    return by_swatch(groups, {group: swatches[group] for group in shown}, rest)

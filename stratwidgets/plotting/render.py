@@ -15,7 +15,7 @@ from stratwidgets.plotting.figure import DARK_INK, FONT_SIZE, Figure
 from stratwidgets.plotting.scene import Scene, dots, in_3d
 
 _POINTS_PER_PIXEL = 0.65
-_MAX_LEGEND = 12
+_MAX_LEGEND = 9
 _SIZE = 4.0
 
 
@@ -29,7 +29,7 @@ def to_figure(
     for position, scene in enumerate(scenes):
         axes = figure.plain_axes((position * width + 0.05, 0.5, width - 0.1, height - 0.78))
         _draw(axes, scene, camera or scene.space.home)
-        _draw_legend(figure, axes, scene.coloring, 4 if len(scenes) == 1 else 3)
+        _draw_legend(figure, axes, scene.coloring, len(scenes) == 1)
         if titles:
             axes.set_title(titles[position], size=FONT_SIZE + 1, parse_math=False)
     return figure
@@ -106,16 +106,17 @@ def _draw(axes: Any, scene: Scene, camera: Camera) -> None:
     axes.set_axis_off()
 
 
-def _draw_legend(figure: Figure, axes: Any, coloring: Coloring, n_columns: int) -> None:
+def _draw_legend(figure: Figure, axes: Any, coloring: Coloring, alone: bool) -> None:
     if coloring.limits is not None:
         ramp = ScalarMappable(Normalize(*coloring.limits), ListedColormap(RAMP))
         bar = axes.inset_axes((0.25, -0.05, 0.5, 0.025))
         figure.colorbar(ramp, bar, orientation="horizontal").ax.tick_params(labelsize=FONT_SIZE)
     elif 0 < len(legend := coloring.legend()) <= _MAX_LEGEND:
         for swatch, count in legend:
-            name = f" {swatch.name} {count:,}"  # matplotlib hides a name that starts with "_".
+            name = f" {swatch.name}"  # matplotlib hides a name that starts with "_".
+            name += f" ({count:,})" if alone else ""
             axes.plot([], [], "o", color=_solid(swatch.color), markersize=5, label=name)
-        figure.key(axes, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=n_columns)
+        figure.key(axes, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=3 if alone else 2)
 
 
 def _corners(cells: Any, count: int) -> Ints:

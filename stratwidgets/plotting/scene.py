@@ -43,7 +43,7 @@ class Space:
         points = projection.coordinates
         centre = (points.min(axis=0) + points.max(axis=0)) / 2
         radius = float(np.linalg.norm(points - centre, axis=1).max()) or 1.0
-        direction = oblique() if projection.faithful else oblique(_FIRST_TWO_AXES, 15, 15)
+        direction = oblique() if projection.faithful else oblique(_FIRST_TWO_AXES, 28, 22)
         direction = FROM_ABOVE if points.shape[1] == 2 else direction
         return cls(points, centre, radius, direction.fitted_to(in_3d(points - centre) / radius))
 

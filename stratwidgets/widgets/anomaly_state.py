@@ -93,7 +93,7 @@ class ExplorerState(CloudState):
             if error.nearest is None:
                 raise
             scale, self._no_scale = error.nearest, str(error)
-        self._opening = scale
+        self._opening, self._radii_chosen = scale, inner_radius is None and outer_radius is None
         threshold_for(scale, min_persistence)
         super().__init__(source, n_jobs)
         self._ratio: float | None = scale.inner / scale.outer
@@ -113,7 +113,7 @@ class ExplorerState(CloudState):
 
     @property
     def strata(self) -> Any:
-        """`stratify`'s result at the current radii."""
+        """`stratify`'s result, at the current radii if the user has set them."""
         return self.strata_at(self.parameters.scale)
 
     @property
@@ -138,10 +138,11 @@ class ExplorerState(CloudState):
             ]
             return f"sw.{function}(\n" + "".join(f"    {x},\n" for x in [first, *given] if x) + ")"
 
+        strata = self._strata_arguments(self.parameters.scale)
         more = {
             "score": f"scores = {call('MultiscaleDetector', dim=dim)}.fit(points).scores_",
             "local dimension": f"dims = {call('local_dimension', 'points')}",
-            "stratum": f"strata = {call('stratify', 'points', **radii)}",
+            "stratum": f"strata = {call('stratify', 'points', **strata)}",
             "local PCA": f"pca = {call('LocalPCADetector', radius=outer, dim=dim)}.fit(points)",
         }
         detector = call("GeometricAnomalyDetector", **radii, min_persistence=threshold)
@@ -165,7 +166,8 @@ class ExplorerState(CloudState):
         return self._scale_curve(Scale(inner, centre, scale.dim)), automatic
 
     def radius_sweep(self, scale: Scale) -> Any:
-        return self._radius_sweep(self.checked(scale).dim)
+        centre, _ = self._anchor(self.checked(scale).dim)
+        return self._radius_sweep(centre, round(scale.inner / scale.outer, 6), scale.dim)
 
     @remembered
     def _anchor(self, dim: int) -> tuple[float, float | None]:
@@ -181,8 +183,14 @@ class ExplorerState(CloudState):
         return scale_curve(self.search, scale, n_jobs=self.n_jobs)
 
     @remembered
-    def _radius_sweep(self, dim: int) -> Any:
-        return radius_sweep(self.search, dim=dim, n_jobs=self.n_jobs)
+    def _radius_sweep(self, reference: float, ratio: float, dim: int) -> Any:
+        return radius_sweep(
+            self.search,
+            dim=dim,
+            cohomology_reference=reference,
+            radius_ratio=ratio,
+            n_jobs=self.n_jobs,
+        )
 
     def checked(self, scale: Scale) -> Scale:
         given_radii(scale.inner, scale.outer)
@@ -191,10 +199,13 @@ class ExplorerState(CloudState):
 
     @remembered
     def strata_at(self, scale: Scale) -> Any:
-        inner, outer, dim = self.checked(scale)
-        return stratify(
-            self.search, inner_radius=inner, outer_radius=outer, dim=dim, n_jobs=self.n_jobs
-        )
+        return stratify(self.search, **self._strata_arguments(scale), n_jobs=self.n_jobs)
+
+    def _strata_arguments(self, scale: Scale) -> dict[str, Any]:
+        """`stratify` does best with radii of its own, so it gets only those that the user set."""
+        if self._radii_chosen and scale == self._opening:
+            return {"dim": scale.dim}
+        return {"inner_radius": scale.inner, "outer_radius": scale.outer, "dim": scale.dim}
 
     @remembered
     def local_pca_at(self, scale: Scale) -> Ints:
@@ -297,9 +308,10 @@ class ExplorerState(CloudState):
                 threshold = None if self.auto_threshold else shown
             self._adopt(Parameters(Scale(inner, outer, self.dim), threshold))
 
-    @traitlets.observe("parameters")
-    def _forget_stratum(self, _: Any) -> None:
-        self.stratum = None  # Strata are numbered afresh.
+    @traitlets.observe("parameters", "color_by")
+    def _forget_stratum(self, change: Any) -> None:
+        if change.new != "stratum":  # New parameters number the strata afresh.
+            self.stratum = None
 
     @traitlets.observe("selected", "parameters")
     def _forget_bar(self, _: Any) -> None:

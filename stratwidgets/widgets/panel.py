@@ -39,6 +39,17 @@ class Panel(ipywidgets.VBox, Generic[State]):
         """As `Model.compute`, for as long as this panel is open."""
         self._undo = [*self._undo, self.state.compute(*arguments, **options)]
 
+    def borrow(self, name: str, value: Any) -> None:
+        """Set a trait for as long as this panel is open, unless the user sets it meanwhile."""
+        before = getattr(self.state, name)
+
+        def give_back() -> None:
+            if getattr(self.state, name) == value:
+                setattr(self.state, name, before)
+
+        setattr(self.state, name, value)
+        self._undo = [*self._undo, give_back]
+
     def bind(
         self,
         name: str,

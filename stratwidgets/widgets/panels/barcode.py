@@ -17,6 +17,7 @@ class BarcodePanel(Panel[ExplorerState]):
     def _build(self) -> Sequence[Any]:
         self._plot = BarcodePlot(on_page=True)
         self.picture, self.verdict = Picture(), note()
+        self.picture.add_class("sw-barcode")
         self.picture.on("click", self._choose)
         self.compute("", ("inspection", "filtration", "bar"), self._render, self._show)
         return [self.verdict, self.picture]

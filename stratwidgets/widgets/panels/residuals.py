@@ -16,7 +16,7 @@ class ResidualsPanel(Panel[GraphState]):
 
     def _build(self) -> Sequence[Any]:
         self.picture = Picture(alt="The root mean square and the largest residual of each edge")
-        self.state.color_by = "stratum"
+        self.borrow("color_by", "stratum")
         self.compute("Measuring the residuals", ["parameters"], self._render, self._show)
         return [self.picture, note(_HINT)]
 

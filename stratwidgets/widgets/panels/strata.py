@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from stratwidgets.plotting.coloring import hue
+from stratwidgets.plotting.coloring import stratum_swatches
 from stratwidgets.widgets.anomaly_state import ExplorerState
 from stratwidgets.widgets.panel import Panel, note
 from stratwidgets.widgets.views import Legend
@@ -15,21 +15,21 @@ class StrataPanel(Panel[ExplorerState]):
     """Each stratum's dimension, size and neighbours. A click shows it alone."""
 
     def _build(self) -> Sequence[Any]:
-        state, self.listing = self.state, Legend()
+        self.listing = Legend()
         self.listing.add_class("sw-list")
         self.listing.on("click", self._isolate)
         self.compute("Finding the strata", ["parameters", "stratum"], self._entries, self._show)
-        state.color_by = "stratum"
+        self.borrow("color_by", "stratum")
         return [note("Click a stratum to see it alone, and again to see all."), self.listing]
 
     def _entries(self, parameters: Any, alone: int | None) -> list[dict[str, Any]]:
         strata = self.state.strata_at(parameters.scale)
         entries = []
-        for number, kind in enumerate(strata.kinds[:_MAX_LISTED]):
+        for number, (name, color, _) in enumerate(stratum_swatches(strata)[:_MAX_LISTED]):
             detail = f"dim {strata.dims[number]}, {strata.sizes[number]:,} points"
             if len(touches := strata.touches[number]):
                 detail += f", touches {', '.join(map(str, touches))}"
-            entry = {"name": f"{number}: {kind}", "color": hue(number), "detail": detail}
+            entry = {"name": name, "color": color, "detail": detail}
             entries.append(entry | {"on": alone in (None, number)})
         return entries
 
