@@ -5,14 +5,15 @@ from functools import partial
 
 import numpy as np
 
-from stratwidgets._types import Floats, Ints
+from stratwidgets._types import Bools, Floats, Ints
 from stratwidgets.anomalies.bars import set_barcodes
 from stratwidgets.neighbors import TOLERANCE, Neighborhoods, Search
 from stratwidgets.parallel import checkpoint, run_tasks
 
-#: By degree, about the most points of an annulus that are used. More would add little but cost.
-_MOST_MEMBERS = {0: 80, 1: 90}
-_MOST_MEMBERS_ABOVE = 70
+#: A fuller annulus is thinned at random to about this many points: more add little but cost.
+_MOST_MEMBERS = 90
+#: Above degree 1 the cost is so steep that it pays to pick fewer points, evenly spread.
+_SPREAD_MEMBERS = 44
 _TASK_NEIGHBORS = 50_000
 _TASK_CENTRES_ABOVE = 8
 
@@ -36,12 +37,25 @@ class Balls:
         outer = self.radii(count)[:, None]
         inside = self._distances <= outer * (1 + TOLERANCE)
         inside &= self._distances >= outer * (ratio - TOLERANCE)
-        most = _MOST_MEMBERS.get(degree, _MOST_MEMBERS_ABOVE)
+        most = _MOST_MEMBERS * max(degree, 1)
         inside &= self._lots * inside.sum(axis=1, keepdims=True) < most
+        if degree > 1:
+            for rows, kept in zip(self._rows, inside, strict=True):
+                kept[kept] = _spread_out(self._search.distances(rows[kept]))
         starts = np.append(0, np.cumsum(inside.sum(axis=1)))
         sets = Neighborhoods(self._centres, starts, self._rows[inside])
         starts, bars = set_barcodes(self._search, sets, degree)
         return longest(starts, bars[:, 1] - bars[:, 0], 2) / np.where(outer > 0, outer, 1.0)
+
+
+def _spread_out(distances: Floats) -> Bools:
+    """Pick points one at a time, each the farthest from those before it."""
+    picked, gaps = np.zeros(len(distances), dtype=bool), np.full(len(distances), np.inf)
+    for _ in range(min(_SPREAD_MEMBERS, len(distances))):
+        farthest = gaps.argmax()
+        picked[farthest] = True
+        gaps = np.minimum(gaps, distances[farthest])
+    return picked
 
 
 def longest(starts: Ints, lengths: Floats, count: int) -> Floats:

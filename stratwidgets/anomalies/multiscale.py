@@ -16,15 +16,11 @@ from stratwidgets.anomalies.survey import survey
 from stratwidgets.inputs import as_count
 from stratwidgets.neighbors import Metric, Search
 
-_RATIO = 0.72
 _BALL_SHARES = (0.42, 0.6, 0.85)  # The sizes of the balls, as shares of `n_neighbors`.
 _CENTRES_PER_BALL = 35
 _CLOSING_CENTRES = 25
-# Lengths of bars, as shares of the outer radius. For curves they are gaps, and so are longer.
-_SECOND_BAR = {1: 0.42, 2: 0.17}
-_SECOND_BAR_ABOVE = 0.08
-_FIRST_BAR = {1: 0.7, 2: 0.3}
-_FIRST_BAR_ABOVE = 0.15
+# By dimension: r / s, and the least lengths of a first and a second bar that count, over s.
+_BARS = {1: (0.72, 0.6, 0.42), 2: (0.72, 0.28, 0.165), 3: (0.82, 0.16, 0.08)}
 _SPLIT, _SPLIT_SPHERE = 0.55, 0.1
 
 
@@ -109,20 +105,21 @@ def _evidence(count: int, dim: int, balls: Balls) -> Floats:
     """Three columns: the evidence of a singularity and of a sphere, 1 where they just suffice,
     and the radius."""
     counts = [max(round(share * count), 1) for share in _BALL_SHARES]
-    bars = np.array([balls.longest_bars(k, _RATIO, dim - 1) for k in counts])
+    ratio, least_first, least_second = _BARS[min(dim, 3)]
+    bars = np.array([balls.longest_bars(k, ratio, dim - 1) for k in counts])
     first, second = bars.mean(axis=0).T
-    singular = second / _SECOND_BAR.get(dim, _SECOND_BAR_ABOVE)
+    singular = second / least_second
     if dim > 1:
-        split = np.min([_split(balls, k) for k in counts[:2]], axis=0) / _SPLIT
+        split = np.min([_split(balls, k, ratio) for k in counts[:2]], axis=0) / _SPLIT
         # The annulus of a mere curve falls apart too, but holds no trace of a sphere.
         singular = np.maximum(singular, np.minimum(split, bars[..., 0].max(axis=0) / _SPLIT_SPHERE))
-    spheres = first / _FIRST_BAR.get(dim, _FIRST_BAR_ABOVE)
+    spheres = first / least_first
     return np.column_stack([singular, spheres, balls.radii(count)])
 
 
-def _split(balls: Balls, count: int) -> Floats:
+def _split(balls: Balls, count: int, ratio: float) -> Floats:
     """By how much the annulus's widest gap exceeds its next one, and the widest in its ball."""
-    widest, following = balls.longest_bars(count, _RATIO, 0).T
+    widest, following = balls.longest_bars(count, ratio, 0).T
     return np.asarray(widest - np.maximum(following, balls.longest_bars(count, 0.0, 0)[:, 0]))
 
 

@@ -7,14 +7,10 @@ import numpy as np
 from stratwidgets.anomalies.dimension import typical_dimension
 from stratwidgets.anomalies.parameters import RADIUS_RATIO, Scale, given_dim, given_radii
 from stratwidgets.anomalies.sampling import neighbor_radii, shuffled_rows
-from stratwidgets.anomalies.survey import MAX_DIM, chance_count, survey
+from stratwidgets.anomalies.survey import MAX_DIM, survey, tuning
 from stratwidgets.neighbors import Search
 
 _SAMPLE_SIZE = 600
-#: By dimension, the most points in a ball for which a barcode at every point is affordable.
-_MOST_NEIGHBORS = {1: 5000, 2: 2500}
-_MOST_NEIGHBORS_ABOVE = 500
-_THIN_RATIO = 0.78
 
 
 class NoScaleError(ValueError):
@@ -43,7 +39,7 @@ def choose_scale(
         return Scale(*radii, dim or choose_dim(search))
     rows = shuffled_rows(search)
     dim, enough, ample, failure = survey(search, rows, dim, n_jobs)
-    limit = _MOST_NEIGHBORS.get(dim, _MOST_NEIGHBORS_ABOVE)
+    _, thinnest, by_chance, limit = tuning(dim)
     if ample > limit:
         failure = failure or (
             f"the noise is so much wider than the points' spacing that a ball needs {ample:,} "
@@ -54,7 +50,7 @@ def choose_scale(
     # One radius must serve the sparse parts too, unless it swamps the dense ones.
     radius = float(max(np.median(wanted), min(np.quantile(least, 0.92), np.quantile(most, 0.1))))
     # A thin annulus has a low threshold and sees more, but only a full ball can afford one.
-    ratio = float(np.interp(ample / chance_count(dim), (1, 2.4), (RADIUS_RATIO, _THIN_RATIO)))
+    ratio = float(np.interp(ample / by_chance, (1, 2.4), (RADIUS_RATIO, thinnest)))
     scale = Scale(ratio * radius, radius, dim) if radius > 0 else None
     if failure or scale is None:
         raise NoScaleError(f"No scale works: {failure} Or give outer_radius and dim.", scale)

@@ -17,7 +17,6 @@ from stratwidgets.anomalies.dimension import typical_dimension
 from stratwidgets.neighbors import Search
 
 MAX_DIM = 3
-_RATIO = 0.68
 _COUNTS = np.round(5 * 2 ** np.arange(0, 11.5, 0.5)).astype(int).tolist()
 _SETTLED, _TOLERABLE = 0.05, 0.2  # Shares of unsettled labels.
 _LEAST_MANIFOLD_SHARE = 0.25
@@ -32,9 +31,18 @@ class Survey(NamedTuple):
     failure: str | None  # Why no number works, in which case these are the least bad.
 
 
-def chance_count(dim: int) -> float:
-    """About what is `enough` for a uniform random sample of a flat piece, without noise."""
-    return 20 * 2.75 ** (dim - 1)
+class Tuning(NamedTuple):
+    """What suits the annuli of one dimension."""
+
+    survey_ratio: float  # r / s in the survey,
+    thinnest_ratio: float  # and the largest that is chosen.
+    chance_count: int  # What is `enough` for a random sample of a flat piece, without noise.
+    most_neighbors: int  # The fullest ball that can be afforded around every point.
+
+
+def tuning(dim: int) -> Tuning:
+    curves, surfaces = Tuning(0.68, 0.68, 20, 5000), Tuning(0.68, 0.78, 55, 2500)
+    return {1: curves, 2: surfaces}.get(dim, Tuning(0.8, 0.9, 85, 450))
 
 
 def survey(search: Search, shuffled: Ints, dim: int | None, n_jobs: int | None) -> Survey:
@@ -47,7 +55,7 @@ def survey(search: Search, shuffled: Ints, dim: int | None, n_jobs: int | None) 
     counts = [count for count in _COUNTS if count <= len(search) / 2]
     unsettled: list[float] = []
     manifold_shares: list[float] = []
-    barless = None
+    failed = None
     for count in counts:
         centres = shuffled[: int(np.clip(2e5 / count, 150, 1500)) if dim <= 2 else 120]
         measure = partial(_count_bars, count, dim)
@@ -56,25 +64,30 @@ def survey(search: Search, shuffled: Ints, dim: int | None, n_jobs: int | None) 
         )
         manifold = n_bars == 1
         manifold_shares.append(float(manifold.mean()))
-        if barless is not None:
+        if failed is not None:
             telling = manifold.mean() >= _LEAST_MANIFOLD_SHARE
-            unsettled.append(float(barless[: len(centres)][manifold].mean()) if telling else 1.0)
+            unsettled.append(float(failed[: len(centres)][manifold].mean()) if telling else 1.0)
             if unsettled[-1] <= _SETTLED:
                 break
-        barless = n_bars == 0
+        # Noise and gaps erase a sphere. Only the two ends of a curve's annulus fall to more pieces.
+        failed = ~manifold if dim == 1 else n_bars == 0
     if min(unsettled, default=1.0) > _TOLERABLE:
         best = counts[int(np.argmax(manifold_shares))] if counts else len(search)
         return Survey(dim, best, best, _why(search, dim, max(manifold_shares, default=0.0)))
     falling = np.minimum.accumulate(np.maximum(unsettled, 0.002))[: np.argmin(unsettled) + 1]
     enough = float(np.interp(-np.log(_SETTLED), -np.log(falling), counts[: len(falling)]))
     # An even sample settles early and at once. The gaps of a random one have a long tail.
-    margin = 1.55 * chance_count(dim) * min(enough / chance_count(dim), 1) ** 2
-    ample = max(min(enough + margin, len(search) / 16), 1.4 * enough)
+    by_chance = tuning(dim).chance_count
+    margin = 1.55 * by_chance * min(enough / by_chance, 1) ** 2
+    ample = max(
+        min(enough + margin, len(search) / 16), min(2 ** (1 / dim) * enough, len(search) / 2)
+    )
     return Survey(dim, round(enough), round(ample), None)
 
 
 def _count_bars(count: int, dim: int, balls: Balls) -> Floats:
-    return is_long(balls.longest_bars(count, _RATIO, dim - 1), 1 - _RATIO).sum(axis=1)
+    ratio = tuning(dim).survey_ratio
+    return is_long(balls.longest_bars(count, ratio, dim - 1), 1 - ratio).sum(axis=1)
 
 
 def _why(search: Search, dim: int, manifold_share: float | None) -> str:
