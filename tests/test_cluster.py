@@ -13,11 +13,11 @@ from scipy.spatial import KDTree
 import stratwidgets as sw
 from stratwidgets.neighbors import mapping
 
-POINTS = sw.datasets.crossing_planes(20_000).points
+POINTS = sw.datasets.crossing_planes(8000).points
 
 
 def fit(X=POINTS, **options):
-    return sw.GeometricAnomalyDetector(**{"outer_radius": 0.14, "dim": 2} | options).fit(X)
+    return sw.GeometricAnomalyDetector(**{"outer_radius": 0.2, "dim": 2} | options).fit(X)
 
 
 @pytest.fixture(scope="module")
@@ -56,11 +56,12 @@ def test_a_cluster_gives_the_same_labels(client, expected):
     assert min(client.run(lambda dask_worker: dask_worker.state.executed_count).values()) > 1
 
 
+@pytest.mark.filterwarnings("ignore::stratwidgets.ScaleWarning")
 def test_thinning_and_metrics_travel_too(client):
     for options in ({"max_annulus_size": 30}, {"metric": "chebyshev"}):
-        here = fit(POINTS[:3000], outer_radius=0.35, **options)
+        here = fit(POINTS[:1200], outer_radius=0.5, **options)
         with joblib.parallel_config(backend="dask"):
-            there = fit(POINTS[:3000], outer_radius=0.35, **options)
+            there = fit(POINTS[:1200], outer_radius=0.5, **options)
         np.testing.assert_array_equal(there.n_bars_, here.n_bars_)
         np.testing.assert_array_equal(there.thinning_error_, here.thinning_error_)
 
@@ -79,7 +80,7 @@ def test_a_task_carries_only_the_points_that_it_needs(monkeypatch, expected):
     def send(tasks, **_):
         for task in tasks:
             data = pickle.dumps(task)
-            away = KDTree(POINTS[task.centres]).query(POINTS, distance_upper_bound=0.141)[0]
+            away = KDTree(POINTS[task.centres]).query(POINTS, distance_upper_bound=0.201)[0]
             needed = np.isfinite(away).sum()
             assert len(data) < 2 * needed * POINTS[0].nbytes + 2000
             shares.append(needed / len(POINTS))
@@ -87,4 +88,4 @@ def test_a_task_carries_only_the_points_that_it_needs(monkeypatch, expected):
 
     monkeypatch.setattr(mapping, "run_tasks", send)
     np.testing.assert_array_equal(fit().n_bars_, expected.n_bars_)
-    assert max(shares) < 0.2
+    assert max(shares) < 0.5

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -121,6 +122,10 @@ class _Task(Generic[Result]):
         return results
 
     def __getstate__(self) -> dict[str, Any]:
+        return self._luggage
+
+    @cached_property
+    def _luggage(self) -> dict[str, Any]:
         # Threads share the cloud. A task that travels takes only the points that it can reach.
         rows = self.search.within_reach(self.centres, float(self.outer.max()))
         local = {"search": self.search.subset(rows), "centres": np.searchsorted(rows, self.centres)}

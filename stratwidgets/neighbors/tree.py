@@ -22,7 +22,7 @@ class Tree(NamedTuple):
     rows: Ints  # The row in each place.
     places: Ints  # The place of each row.
     opens_leaf: Bools  # Whether a leaf begins at each place, and one True.
-    columns: Floats  # (axes, n + LANES): the projected point in each place, then infinities.
+    columns: Floats  # (axes, n + LANES): the projected point in each place, then NaN.
     spans: Ints  # (nodes, 2): each node holds the places from and to,
     boxes: Floats  # (nodes, 2 * LANES): within these lower and upper bounds.
     slack: float  # Bounds the rounding error of a projected distance,
@@ -60,7 +60,7 @@ def build_tree(points: Floats) -> Tree:
     _split_all(projected, rows, spans, boxes)
     places[rows] = np.arange(n_points)
     columns = np.empty((n_axes, n_points + LANES))
-    columns[:, :n_points], columns[:, n_points:] = projected.T[:n_axes], np.inf
+    columns[:, :n_points], columns[:, n_points:] = projected.T[:n_axes], np.nan
     opens_leaf = np.zeros(n_points + 1, dtype=bool)
     opens_leaf[spans[n_nodes // 2 :]] = True
     return Tree(points, rows, places, opens_leaf, columns, spans, boxes, slack, depth)
@@ -109,7 +109,7 @@ def _split(projected: Floats, rows: Ints, axis: Any, start: int, stop: int) -> i
             cut += is_lower
         if abs(cut - middle) <= leeway:
             return cut
-        if cut == start or cut == stop:  # The points that are left tie.
+        if cut in (start, stop):  # The points that are left tie.
             break
         start, stop = (cut, stop) if cut < middle else (start, cut)
     return middle

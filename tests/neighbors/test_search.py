@@ -58,6 +58,12 @@ def test_a_far_outlier_costs_no_precision():
     assert all_annuli(make_search(points), 0.1, 0.2) == expected
 
 
+@pytest.mark.parametrize("d", [3, 20])
+def test_an_endless_ball_holds_each_point_once(d):
+    search = make_search(np.random.default_rng(0).random((101, d)))
+    assert search.annulus(0, 0, np.inf).tolist() == list(range(101))
+
+
 def test_chunks_are_bounded():
     search = make_search(np.random.default_rng(0).random((2000, 2)))
     chunks = list(search.annuli(search.order, 0.05, 0.1, max_pairs=10_000))

@@ -1,0 +1,70 @@
+"""A million points in 3D with about 100 to an annulus: time, memory, and a second core."""
+
+import resource
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from typing import NamedTuple
+
+import stratwidgets as sw
+from benchmarks.timing import best_seconds, duration, print_table
+
+SMALL, LARGE = 100_000, 1_000_000
+
+
+class Run(NamedTuple):
+    seconds: float
+    peak_bytes: int
+    annulus: float
+
+
+def run(n_points, n_jobs):
+    points = sw.datasets.sphere(n_points).points
+    # On a sphere of radius R, a ball of radius s holds the share (s / 2R)² of the points.
+    diameter = 2 * sum(points[0] ** 2) ** 0.5
+    outer = diameter * (100 / (1 - (5 / 8) ** 2) / n_points) ** 0.5
+    detector = sw.GeometricAnomalyDetector(outer_radius=outer, dim=2, n_jobs=n_jobs, progress=False)
+    # Compiling is not timed.
+    sw.GeometricAnomalyDetector(outer_radius=diameter / 4, dim=2).fit(points[:1000])
+    seconds = best_seconds(lambda: detector.fit(points), budget=0)
+    unit = 1 if sys.platform == "darwin" else 1024
+    peak = unit * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return Run(seconds, peak, detector.annulus_sizes_.mean())
+
+
+def main():
+    # A new process for each run, so that each peak of memory is its own.
+    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
+        runs = {
+            case: pool.submit(run, *case).result() for case in [(SMALL, 1), (LARGE, 1), (LARGE, 2)]
+        }
+    print_table(
+        ["Points", "Threads", "Annulus", "`fit`", "Peak memory of the process"],
+        (
+            (
+                f"{n:,}",
+                threads,
+                f"{r.annulus:.0f}",
+                duration(r.seconds),
+                f"{r.peak_bytes / 1e9:.2f} GB",
+            )
+            for (n, threads), r in runs.items()
+        ),
+    )
+    small, large, threaded = runs.values()
+    print_table(
+        ["Measure", "Target", "Result"],
+        [
+            ("Ten times the points", "≤ 12×", f"**{large.seconds / small.seconds:.1f}×** the time"),
+            ("Two cores against one", "≥ 1.7×", f"**{large.seconds / threaded.seconds:.2f}×**"),
+            (
+                "Peak memory",
+                "< 1.5 GB",
+                f"**{max(large.peak_bytes, threaded.peak_bytes) / 1e9:.2f} GB**",
+            ),
+        ],
+    )
+
+
+if __name__ == "__main__":
+    main()
