@@ -3,18 +3,18 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-from stratwidgets.graphs.rows import spread
+from stratwidgets.graphs.rows import ball_sizes, spread
 from stratwidgets.graphs.wire import Reconstruction, path_length
 from stratwidgets.neighbors import Search
 
-_PROBES = 128
 _INNER, _OUTER = 2.5, 6.0  # In units of ε.
 _HIGHEST_DIMENSION = 1.65
 _FEW = 10  # So few lone points are isolated vertices. More are a sample at the wrong scale.
+_MOST_PAIRS = 2e7
 _LEAST_COVER = 0.7
 _MOST_FILLED = 0.15
-_SLENDERNESS = 15.0
-_BREAK = 9.0
+_SLENDERNESS = 15.0  # The least ratio of the edges' length to the residuals.
+_BREAK = 9.0  # Loose ends closer than this are likely to be a broken edge.
 
 
 class NoGraphError(ValueError):
@@ -23,11 +23,7 @@ class NoGraphError(ValueError):
 
 def require_curves(search: Search, unit: float, epsilon: float) -> None:
     """Refuse points that are dust or fill a region. `unit` is ε in the units of the search."""
-    probes = search.order[spread(len(search), _PROBES)]
-    inner, outer = (
-        np.concatenate([balls.sizes for balls in search.annuli(probes, 0.0, radius * unit)])
-        for radius in (_INNER, _OUTER)
-    )
+    inner, outer = ball_sizes(search, _INNER * unit), ball_sizes(search, _OUTER * unit)
     if len(search) > _FEW and np.median(inner) < 2:
         raise NoGraphError(
             f"At epsilon={epsilon:.3g} most points have no neighbour within {_INNER:g} epsilon, "
@@ -39,6 +35,17 @@ def require_curves(search: Search, unit: float, epsilon: float) -> None:
             f"At epsilon={epsilon:.3g} the points fill a region of dimension {dimension:.1f}, "
             "where a graph has 1. They sample a surface or a solid, or epsilon is too small "
             "for their noise."
+        )
+
+
+def require_room(cells: KDTree, radius: float, epsilon: float) -> None:
+    """Refuse cells so crowded that the pairs within `radius` would exhaust the memory."""
+    probes = cells.data[spread(cells.n, 256)]
+    crowd = cells.query_ball_point(probes, radius, return_length=True).mean()
+    if crowd > max(100, _MOST_PAIRS / cells.n):
+        raise NoGraphError(
+            f"At epsilon={epsilon:.3g} some of the points fill a region of many dimensions. "
+            "Leave those out, or raise epsilon if it is too small for their noise."
         )
 
 
@@ -61,18 +68,20 @@ def require_fit(found: Reconstruction, epsilon: float) -> None:
             "Epsilon is too small for their noise or their gaps, or they are scattered."
         )
     typical = np.median(found.residuals)
-    halo = np.mean((found.labels < 0) & (found.residuals < 5))
+    halo = np.mean((found.labels < 0) & (found.residuals < _OUTER))
+    # A long tail of noise is borne only where the bulk of the points lies well within ε.
     if halo > (0.05 if typical > 2 / 3 else 0.15):
         raise NoGraphError(
-            f"At epsilon={epsilon:.3g} half the points lie over {typical:.1f} epsilon from the "
-            "best graph, and many over 2. Epsilon is too small for their noise, "
+            f"At epsilon={epsilon:.3g} the best graph narrowly misses {halo:.0%} of the points. "
+            "Epsilon is too small for their noise, "
             "or they fill a region."
         )
     if not len(found.edges):
         return
     lengths = np.array([path_length(path) for path in found.paths])
     thickness = np.sqrt(np.mean(found.residuals[found.labels >= 0] ** 2))
-    extent = np.linalg.norm(np.ptp(np.vstack(found.paths), axis=0))
+    nodes = np.vstack(found.paths)
+    extent = 2 * np.linalg.norm(nodes - nodes.mean(axis=0), axis=1).max()
     if min(extent, lengths @ lengths / lengths.sum()) < _SLENDERNESS * thickness:
         raise NoGraphError(
             f"At epsilon={epsilon:.3g} the edges would be little longer than they are thick. "

@@ -11,7 +11,7 @@ from scipy.spatial import KDTree
 from stratwidgets._types import Bools, Floats, Ints
 from stratwidgets.graphs.checks import NoGraphError, require_curves
 from stratwidgets.graphs.dimension import BALL, LINK, point_dimensions
-from stratwidgets.graphs.rows import components, distinct_rows, group, means, spread
+from stratwidgets.graphs.rows import ball_sizes, components, distinct_rows, group, means
 from stratwidgets.graphs.wire import Reconstruction, Wire
 from stratwidgets.neighbors import Search
 from stratwidgets.parallel import checkpoint
@@ -35,22 +35,22 @@ class Clusters(NamedTuple):
         return [np.unique(self.contacts[contacts.of(i), 1]) for i in range(self.edge_of.max() + 1)]
 
 
-def mean_ball(search: Search, epsilon: float) -> float:
-    """About how many points lie within 10ε of a point."""
-    balls = search.annuli(search.order[spread(len(search), 64)], 0.0, BALL * epsilon)
-    return float(np.concatenate([chunk.sizes for chunk in balls]).mean())
+def within_limits(search: Search, epsilon: float) -> bool:
+    return len(search) <= MAX_POINTS and ball_sizes(search, BALL * epsilon).mean() <= MAX_BALL
 
 
 def reconstruct(
     search: Search, epsilon: float, n_jobs: int | None, progress: bool
 ) -> Reconstruction:
-    if len(search) > MAX_POINTS or mean_ball(search, epsilon) > MAX_BALL:
+    if len(search) <= MAX_POINTS:
+        require_curves(search.subset(distinct_rows(search.points)[0]), epsilon, epsilon)
+    if not within_limits(search, epsilon):
         raise ValueError(
             f"method='paper' takes up to {MAX_POINTS:,} points, with {MAX_BALL:,} within "
-            f"10 epsilon of each; got {len(search):,}, with {mean_ball(search, epsilon):,.0f}. "
+            f"10 epsilon of each; got {len(search):,}, with "
+            f"{ball_sizes(search, BALL * epsilon).mean():,.0f}. "
             "Thin the sample, or use method='robust'."
         )
-    require_curves(search.subset(distinct_rows(search.points)[0]), epsilon, epsilon)
     clusters = find_clusters(search, epsilon, n_jobs, progress)
     origin = search.points.mean(axis=0)
     points = (search.points - origin) / epsilon

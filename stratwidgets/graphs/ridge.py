@@ -1,71 +1,44 @@
-"""Thin a cloud to cells, and find those that lie along the ridges of its density.
+"""Find the cells that lie along ridges of the density. Lengths are in units of ε.
 
-Lengths are in units of ε.
+Each cell is judged against its own surroundings, so a faint edge survives beside a dense one.
 """
 
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import coo_array
 from scipy.spatial import KDTree
 
 from stratwidgets._compile import kernel
 from stratwidgets._types import Bools, Floats, Ints
-from stratwidgets.graphs.rows import components, group, means
+from stratwidgets.graphs.cells import SPACING, Cells
+from stratwidgets.graphs.rows import Groups, components, group
 from stratwidgets.graphs.stars import dot
-from stratwidgets.graphs.wire import Wire
 from stratwidgets.neighbors import EuclideanSearch
 from stratwidgets.parallel import checkpoint
 
-#: Two noisy copies of one point are about √2 apart in many dimensions, and must share a cell.
-SPACING = 1.5
-_KERNEL_REACH = 3.0
-_HALO_REACH = 4.0
-_HALO_SHARE = 0.25  # Under this share of a density nearby, a cell is that ridge's halo.
-_SURROUNDINGS = 8.0
-_STRIP = 1.25  # Half its width: it covers a fifth of the surroundings, in the plane.
-_DIRECTIONS = 24
-_FILLED = 0.4
+SURROUNDINGS = 8.0
+_HALO_SHARE = 0.25  # A cell with under this share of another's density
+_HALO_REACH = 4.0  # at this distance is the other's halo.
+_STRIP = 1.25  # Half a strip's width. In the plane it covers a fifth of the surroundings.
+_DIRECTIONS = 24  # At most so many strips are tried.
+_FILLED = 0.4  # In a filled region a strip holds under this share of the points beside it.
 _FAINT_SHARE = 0.25  # With under this share of a typical strip's points, a cell may be scatter,
 _CONTRAST = 0.6  # unless its strip holds this share of the points beside it,
 _STRIP_POINTS = 6  # and this many more,
-_TRAIL_CELLS = 6  # and it is one of this many cells
-_TRAIL_LINK = 4.0  # that are linked at this distance.
-
-
-class Cells(NamedTuple):
-    """The points, pooled around those of a net."""
-
-    centres: Floats
-    counts: Ints
-    owners: Ints  # Each point's cell.
-    tree: KDTree  # Of the centres.
-
-    def smooth(self, places: Floats) -> tuple[Floats, Floats]:
-        """The density at each place, in points per unit of a curve's length, and their mean."""
-        near = KDTree(places).sparse_distance_matrix(self.tree, _KERNEL_REACH, 2, "ndarray")
-        weights = self.counts[near["j"]] * np.exp(-(near["v"] ** 2) / 2)
-        bell = coo_array((weights, (near["i"], near["j"])), (len(places), len(self.centres)))
-        mass = np.bincount(near["i"], weights, len(places)) + 1e-300
-        sums = np.reshape(bell @ self.centres, places.shape)
-        return mass / np.sqrt(2 * np.pi), sums / mass[:, None]
+_TRAIL_CELLS = 4  # and it is one of this many such cells,
+_TRAIL_LINK = 4.0  # linked at this distance,
+_TRAIL_CONTRAST = 1.5  # that together stand out by this much.
 
 
 class Ridge(NamedTuple):
-    """The cells that count, and a chain of nodes along them."""
+    """The cells that count, and nodes along them."""
 
+    cells: Ints
     centres: Floats
-    counts: Ints
-    density: Floats
+    sparsity: Floats  # The length of graph for each point, around each cell.
+    weights: Floats  # The length of graph for which each cell stands.
     nodes: Floats
-    point_weights: Floats
-    filled: float
-
-
-def pool(search: EuclideanSearch) -> Cells:
-    owners = search.net(SPACING)[1]
-    centres = means(search.points, owners)
-    return Cells(centres, np.bincount(owners), owners, KDTree(centres))
+    filled: float  # The share of the points that lie in filled regions.
 
 
 def find_ridge(cells: Cells) -> Ridge:
@@ -74,28 +47,42 @@ def find_ridge(cells: Cells) -> Ridge:
     for _ in range(3):
         checkpoint()
         density, places = cells.smooth(places)
-    near = KDTree(places).query_pairs(_SURROUNDINGS, output_type="ndarray")
-    around = group(near.ravel(), len(places))
-    others = near.ravel()[around.members ^ 1]
-    halo, tangents, on_strip, beside = _survey(places, cells.counts, density, around.starts, others)
+    pairs = KDTree(places).query_pairs(SURROUNDINGS, output_type="ndarray").ravel()
+    starts, ends = group(pairs, len(places))
+    around = Groups(starts, pairs[ends ^ 1])
+    halo, tangents, on_strip, beside = _survey(places, cells.counts, density, around)
     # Only the move across the ridge is kept: the move along it would widen every gap.
     places -= ((places - cells.centres) * tangents).sum(axis=1, keepdims=True) * tangents
-    faint = on_strip < _FAINT_SHARE * np.median(on_strip[cells.owners])
-    kept = ~halo & (~faint | (on_strip >= _CONTRAST * beside + _STRIP_POINTS))
-    links = near[kept[near].all(axis=1)]
-    trails = components(links[Wire(places, links).lengths < _TRAIL_LINK], len(places))
-    kept &= ~faint | (np.bincount(trails) >= _TRAIL_CELLS)[trails]
+    kept = ~halo
+    faint = kept & (on_strip < _FAINT_SHARE * np.median(on_strip[cells.owners]))
+    kept[faint] = _on_trails(places[faint], on_strip[faint], beside[faint])
     rows = np.flatnonzero(kept)
-    densest_first = places[rows[np.argsort(-density[rows].astype(np.float32), kind="stable")]]
-    nodes = densest_first[EuclideanSearch(densest_first).net(SPACING)[0]]
-    filled = cells.counts[kept & (on_strip < _FILLED * beside)].sum() / cells.counts.sum()
-    line = (on_strip + beside) / (2 * _SURROUNDINGS)
-    return Ridge(cells.centres[rows], cells.counts[rows], line[rows], nodes, kept / line, filled)
+    # Single precision keeps rounding from ordering cells of equal density.
+    nodes = places[rows[np.argsort(-density[rows].astype(np.float32), kind="stable")]]
+    sparsity = 2 * SURROUNDINGS / (on_strip + beside)[rows]
+    return Ridge(
+        cells=rows,
+        centres=cells.centres[rows],
+        sparsity=sparsity,
+        weights=cells.counts[rows] * sparsity,
+        nodes=nodes[EuclideanSearch(nodes).net(SPACING)[0]],
+        filled=cells.counts[kept & (on_strip < _FILLED * beside)].sum() / len(cells.owners),
+    )
+
+
+def _on_trails(places: Floats, on_strip: Floats, beside: Floats) -> Bools:
+    """Which faint cells are an edge, and not scatter."""
+    clear = on_strip >= _CONTRAST * beside + _STRIP_POINTS
+    links = KDTree(places[clear]).query_pairs(_TRAIL_LINK, output_type="ndarray")
+    trails = components(links, int(clear.sum()))
+    surplus = np.bincount(trails, (on_strip - _TRAIL_CONTRAST * beside)[clear])
+    clear[clear] = ((np.bincount(trails) >= _TRAIL_CELLS) & (surplus > 0))[trails]
+    return clear
 
 
 @kernel
 def _survey(
-    places: Floats, counts: Ints, density: Floats, starts: Ints, others: Ints
+    places: Floats, counts: Ints, density: Floats, around: Groups
 ) -> tuple[Bools, Floats, Floats, Floats]:
     """Look around each cell, among the cells that are not far denser than it is.
 
@@ -106,7 +93,7 @@ def _survey(
     halo, tangents = np.zeros(n_cells, np.bool_), np.zeros((n_cells, n_axes))
     on_strip, beside = np.zeros(n_cells), np.zeros(n_cells)
     for cell in range(n_cells):
-        near = others[starts[cell] : starts[cell + 1]]
+        near = around.members[around.starts[cell] : around.starts[cell + 1]]
         offsets, squares = np.empty((len(near), n_axes)), np.empty(len(near))
         weights, total, best = np.zeros(len(near)), float(counts[cell]), -1.0
         for i in range(len(near)):

@@ -4,21 +4,22 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from stratwidgets._types import Bools, Floats, Ints
-from stratwidgets.graphs.checks import require_curves, require_fit, require_thin
-from stratwidgets.graphs.linking import link
-from stratwidgets.graphs.ridge import Cells, find_ridge, pool
-from stratwidgets.graphs.rows import distinct_rows, group, spread
+from stratwidgets.graphs.cells import Cells, pool
+from stratwidgets.graphs.checks import require_curves, require_fit, require_room, require_thin
+from stratwidgets.graphs.linking import bridge, link
+from stratwidgets.graphs.ridge import SURROUNDINGS, Ridge, find_ridge
+from stratwidgets.graphs.rows import distinct_rows, spread
 from stratwidgets.graphs.simplify import noise_variance, simplify
 from stratwidgets.graphs.stars import Load, relax
 from stratwidgets.graphs.vertices import find_corners, find_isolated, place_leaves
-from stratwidgets.graphs.wire import Reconstruction, Wire
+from stratwidgets.graphs.wire import TUBE, Reconstruction, Wire
 from stratwidgets.neighbors import EuclideanSearch
 from stratwidgets.parallel import checkpoint
 
-_TUBE = 2.0  # Points further than this many ε from the graph are outliers.
 _ALOOF = 5.0  # An isolated vertex lies at least this far from every edge.
 _NOISE_SAMPLE = 500
-_SAGITTA = 0.5
+_SAGITTA = 0.5  # How far, in ε, a segment may stray from the arc that its angles imply.
+_TENSION = 0.05  # Just enough to keep a node with few points from wandering.
 _SWEEPS = 4
 
 
@@ -41,15 +42,13 @@ def _reconstruct(points: Floats, repeats: Ints, epsilon: float) -> Reconstructio
     search = EuclideanSearch(points)
     require_curves(search, 1.0, epsilon)
     cells = pool(search)
+    require_room(cells.tree, SURROUNDINGS, epsilon)
     ridge = find_ridge(cells)
     require_thin(ridge.filled, epsilon)
-    sample = points[spread(len(points), _NOISE_SAMPLE)]
-    wire = simplify(link(ridge.nodes, cells), ridge, sample)
-    stops = (wire.degrees != 2) | find_corners(wire, ridge, noise_variance(wire, sample))
-    wire = _fit(_round_off(wire, stops), points, cells, ridge.point_weights[cells.owners])
-    stops = np.pad(stops, (0, len(wire.nodes) - len(stops)))
-    nearest, distances = wire.nearest(points, (cells.centres, cells.owners))
-    far = distances > _TUBE
+    wire, stops = _trace(ridge, cells, points[spread(len(points), _NOISE_SAMPLE)])
+    wire = _fit(wire, ridge, cells, points)
+    nearest, distances = wire.nearest(points, wire.candidates(cells.centres), cells.owners)
+    far = distances > TUBE
     if far.any():  # From afar, a point's nearest segment may be none of its cell's.
         nearest[far], distances[far] = wire.nearest(points[far])
     aloof = distances > _ALOOF
@@ -58,6 +57,19 @@ def _reconstruct(points: Floats, repeats: Ints, epsilon: float) -> Reconstructio
     found = _assemble(wire, stops, isolated, points, nearest, distances)
     require_fit(found, epsilon)
     return found
+
+
+def _trace(ridge: Ridge, cells: Cells, sample: Floats) -> tuple[Wire, Bools]:
+    """The structure: a wire, and which of its nodes are vertices."""
+    wire = link(Wire(ridge.nodes, np.empty((0, 2), dtype=np.int64)))
+    wire = simplify(bridge(wire, cells), ridge, sample)
+    # Edges that stopped short of each other may meet, now that their lines are known.
+    if len((welded := link(wire)).segments) > len(wire.segments):
+        wire = simplify(welded, ridge, sample)
+    variance = noise_variance(wire.nearest(sample)[1])
+    stops = (wire.degrees != 2) | find_corners(wire, ridge, variance)
+    wire = _round_off(wire, stops)
+    return wire, np.pad(stops, (0, len(wire.nodes) - len(stops)))
 
 
 def _round_off(wire: Wire, stops: Bools) -> Wire:
@@ -74,12 +86,15 @@ def _round_off(wire: Wire, stops: Bools) -> Wire:
     return Wire(nodes, np.vstack([wire.segments[~halved], halves]))
 
 
-def _fit(wire: Wire, points: Floats, cells: Cells, weights: Floats) -> Wire:
-    for _ in range(_SWEEPS if len(wire.segments) else 0):
+def _fit(wire: Wire, ridge: Ridge, cells: Cells, points: Floats) -> Wire:
+    """The geometry, from all the points. Those of a halo only help to place the leaves."""
+    weights = np.bincount(ridge.cells, ridge.sparsity, len(cells.counts))[cells.owners]
+    for _ in range(_SWEEPS):
         checkpoint()
-        nearest, distances = wire.nearest(points, (cells.centres, cells.owners))
-        owned = group(np.where(distances < _TUBE, nearest, -1), len(wire.segments))
-        wire = place_leaves(relax(wire, Load(points, weights, owned, 0.05), steps=2), points, owned)
+        nearest, distances = wire.nearest(points, wire.candidates(cells.centres), cells.owners)
+        owned = wire.owned(nearest, distances < TUBE)
+        wire = relax(wire, Load(points, weights, owned, _TENSION), steps=2)
+        wire = place_leaves(wire, points, owned)
     return wire
 
 
@@ -95,7 +110,7 @@ def _assemble(
     for edge, (_, segments) in enumerate(chains):
         strata[segments] = len(vertices) + edge
     to_vertex, vertex = KDTree(vertices).query(points)
-    labels = np.select([to_vertex <= _TUBE, distances <= _TUBE], [vertex, strata[nearest]], -1)
+    labels = np.select([to_vertex <= TUBE, distances <= TUBE], [vertex, strata[nearest]], -1)
     return Reconstruction(
         vertices,
         edges.reshape(-1, 2),

@@ -1,4 +1,4 @@
-"""Put rows in order, and in groups."""
+"""Put rows in order and in groups, and sample them."""
 
 from typing import NamedTuple
 
@@ -7,6 +7,9 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from stratwidgets._types import Floats, Ints
+from stratwidgets.neighbors import Search
+
+_PROBES = 128
 
 
 class Groups(NamedTuple):
@@ -52,6 +55,12 @@ def distinct_rows(points: Floats) -> tuple[Ints, Ints]:
     positions = np.empty_like(order)
     positions[order] = np.cumsum(first) - 1
     return order[first], positions
+
+
+def ball_sizes(search: Search, radius: float) -> Ints:
+    """How many points lie within `radius` of each of a few points, always the same few."""
+    balls = search.annuli(spread(len(search), _PROBES), 0.0, radius)
+    return np.concatenate([chunk.sizes for chunk in balls])
 
 
 def spread(count: int, most: int) -> Ints:

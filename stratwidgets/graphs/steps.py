@@ -6,7 +6,7 @@ import numpy as np
 
 from stratwidgets._types import Ints
 from stratwidgets.graphs.dimension import LINK
-from stratwidgets.graphs.paper import MAX_BALL, MAX_POINTS, cluster, find_clusters, mean_ball
+from stratwidgets.graphs.paper import cluster, find_clusters, within_limits
 from stratwidgets.neighbors import EuclideanSearch
 
 
@@ -24,7 +24,7 @@ def first_steps(search: EuclideanSearch, epsilon: float, n_jobs: int | None) -> 
     owners: Ints = np.arange(len(search))
     net, note = search, ""
     for spacing in (0.5, 1.0, 1.5):
-        if len(net) <= MAX_POINTS and mean_ball(net, epsilon) <= MAX_BALL:
+        if within_limits(net, epsilon):
             break
         kept, owners = search.net(spacing * epsilon)
         net, note = search.subset(kept), f" Steps 1 to 5 run on a net of {len(kept):,} points."

@@ -7,41 +7,43 @@ import numpy as np
 from scipy.spatial import KDTree
 from scipy.special import ndtr
 
-from stratwidgets._types import Bools, Floats, Ints
+from stratwidgets._types import Bools, Floats
 from stratwidgets.graphs.ridge import Ridge
-from stratwidgets.graphs.rows import Groups, group, means
+from stratwidgets.graphs.rows import Groups, means
 from stratwidgets.graphs.simplify import REACH, bend_price
 from stratwidgets.graphs.wire import Wire
 from stratwidgets.neighbors import EuclideanSearch
 
-_LEAST_TURN = np.radians(13)
+_LEAST_TURN = 13.0
+_SHARP_TURN, _LONG_ARM = 60.0, 15.0  # No smooth bend gives both at one node.
 _TIP = 50.0  # A leaf's density is measured over this length.
 _CLUSTER = 2.5
 _CLEARING = 8.0
+_DENSE = 6.0  # With more points than this for each ε of an edge, a vertex has more than one.
 
 
 def find_corners(wire: Wire, ridge: Ridge, variance: float) -> Bools:
     """Which nodes of two segments the points follow better as a kink than as a smooth bend."""
     nearest, distances = wire.nearest(ridge.centres)
-    owned, ends = group(np.where(distances < REACH, nearest, -1), len(wire.segments)), wire.ends
+    owned, ends = wire.owned(nearest, distances < REACH), wire.ends
     corners = np.zeros(len(wire.nodes), dtype=bool)
     for node in np.flatnonzero(wire.degrees == 2):
         arms = wire.nodes[wire.segments.ravel()[ends.of(node) ^ 1]] - wire.nodes[node]
         lengths = np.linalg.norm(arms, axis=1)
         first, second = arms / lengths[:, None]
-        if -first @ second > np.cos(_LEAST_TURN):
+        turn = np.degrees(np.arccos(np.clip(-first @ second, -1, 1)))
+        corners[node] = turn > _SHARP_TURN and lengths.max() > _LONG_ARM
+        if corners[node] or turn < _LEAST_TURN:
             continue
         left, right = (owned.of(end // 2) for end in ends.of(node))
         rows = np.concatenate([left, right])
         offsets = ridge.centres[rows] - wire.nodes[node]
         along = np.concatenate([-offsets[: len(left)] @ first, offsets[len(left) :] @ second])
         inward = offsets @ (first + second) / np.linalg.norm(first + second)
-        weights = ridge.counts[rows] / ridge.density[rows] * (np.abs(along) < lengths.min())
-        gain = _misfit(along, along**2, inward, weights) - _misfit(
-            along, np.abs(along), inward, weights
-        )
-        sparsity = (weights / ridge.density[rows]).sum() / (weights.sum() + 1e-12)
-        corners[node] = gain > bend_price(variance, sparsity)
+        weights = ridge.weights[rows] * (np.abs(along) < lengths.min())
+        bend, kink = (_misfit(along, shape, inward, weights) for shape in (along**2, abs(along)))
+        sparsity = weights @ ridge.sparsity[rows] / (weights.sum() + 1e-12)
+        corners[node] = bend - kink > bend_price(variance, sparsity)
     return corners
 
 
@@ -86,7 +88,7 @@ def _start_of(depths: Floats, sigma: float) -> float:
     return float(np.mean(depths[first] - np.minimum(expected, 1.0)))
 
 
-def find_isolated(points: Floats, repeats: Ints, density: float) -> Floats:
+def find_isolated(points: Floats, repeats: Floats, density: float) -> Floats:
     """The centres of tight clusters among the points that no edge explains.
 
     `repeats` says how many points each stands for, and `density` is that of the edges.
@@ -95,9 +97,12 @@ def find_isolated(points: Floats, repeats: Ints, density: float) -> Floats:
         return points
     owners = EuclideanSearch(points).net(_CLUSTER)[1]
     centres, counts = means(points, owners), np.bincount(owners, repeats)
+    if density > 0 and np.count_nonzero(counts < 2) > 2:
+        # Lone points abound, so they are scatter, and a few will fall together by chance.
+        counts, least = np.bincount(owners), max(3.0, density / 2, np.log(len(counts)))
+    else:
+        least = 2.0 if density > _DENSE else 0.0
     tree = KDTree(centres)
     near = tree.sparse_distance_matrix(tree, _CLEARING, 2, "ndarray")
     around = np.bincount(near["i"], counts[near["j"]]) - counts
-    scattered = density > 0 and np.count_nonzero(counts < 2) > 2
-    least = max(3.0, density / 2, np.log(len(counts))) if scattered else 2.0 if density > 3 else 0.0
     return centres[(counts >= least + around) & (counts > 2 * around)]

@@ -1,6 +1,5 @@
 """A graph of straight segments: the form in which every fit is made and measured."""
 
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +9,7 @@ from stratwidgets._compile import kernel
 from stratwidgets._types import Bools, Floats, Ints
 from stratwidgets.graphs.rows import Groups, group
 
+TUBE = 2.0  # Points further than this many ε from the graph are outliers.
 _MARK_SPACING = 2.0  # Segments are looked up by marks this many ε apart,
 _CANDIDATES = 8  # and those of this many nearest marks are measured.
 
@@ -40,24 +40,44 @@ class Wire(NamedTuple):
         used, ends = np.unique(np.divmod(keys, len(self.nodes)), return_inverse=True)
         return Wire(self.nodes[used], np.ascontiguousarray(ends.reshape(2, -1).T))
 
-    def nearest(
-        self, points: Floats, cells: tuple[Floats, Ints] | None = None
-    ) -> tuple[Ints, Floats]:
-        """Each point's nearest segment, and its distance from it.
+    def collapsed(self, segments: Ints, places: Floats) -> "Wire":
+        """With one node, at its place, for each of these segments. No two of them may touch."""
+        kept, lost = self.segments[segments].T
+        nodes, renamed = self.nodes.copy(), np.arange(len(self.nodes))
+        nodes[kept], renamed[lost] = places, kept
+        return Wire(nodes, renamed[self.segments]).tidied()
 
-        `cells` spares most look-ups: the centres of small cells, and each point's cell.
-        """
+    def with_neighbors(self, values: Floats) -> Floats:
+        """Each segment's value, plus those of the segments that touch it."""
+        at_nodes = np.bincount(self.segments.ravel(), values.repeat(2))
+        return at_nodes[self.segments].sum(axis=1) - values
+
+    def candidates(self, places: Floats) -> Ints:
+        """A few segments near each place, in ascending order, with repeats."""
         if not len(self.segments):
-            return np.full(len(points), -1), np.full(len(points), np.inf)
-        centres, owners = cells or (points, np.arange(len(points)))
+            return np.full((len(places), 1), -1)
         counts = 1 + (self.lengths / _MARK_SPACING).astype(np.int64)
         marked = np.repeat(np.arange(len(counts)), counts)
         shares = (np.arange(len(marked)) - (np.cumsum(counts) - counts)[marked] + 0.5)[:, None]
         start, stop = self.nodes[self.segments[marked].T]
-        marks = KDTree(start + shares / counts[marked, None] * (stop - start))
-        found = marks.query(centres, k=min(_CANDIDATES, len(marked)))[1]
-        candidates = np.sort(marked[np.reshape(found, (len(centres), -1))], axis=1)
-        return _nearest(self.nodes, self.segments, points, owners, candidates)
+        marks = KDTree(start + shares / counts[marked, None] * (stop - start), balanced_tree=False)
+        found = marks.query(places, k=min(_CANDIDATES, len(marked)))[1]
+        return np.sort(marked[np.reshape(found, (len(places), -1))], axis=1)
+
+    def nearest(
+        self, points: Floats, candidates: Ints | None = None, rows: Ints | None = None
+    ) -> tuple[Ints, Floats]:
+        """Each point's nearest segment, and its distance from it: -1 and infinity with none.
+
+        Near points can share their candidates: `rows` says which are each point's.
+        """
+        candidates = self.candidates(points) if candidates is None else candidates
+        rows = np.arange(len(points)) if rows is None else rows
+        return _nearest(self.nodes, self.segments, points, rows, candidates)
+
+    def owned(self, nearest: Ints, counted: Bools) -> Groups:
+        """The points of each segment, of those that are counted."""
+        return group(np.where(counted, nearest, -1), len(self.segments))
 
     def chains(self, stops: Bools) -> list[tuple[list[int], list[int]]]:
         """The nodes and segments of each path between stops, and of each loop that has none.
@@ -92,14 +112,14 @@ class Reconstruction(NamedTuple):
 
 
 def path_length(path: Floats) -> float:
-    return float(sum(np.linalg.norm(stop - start) for start, stop in pairwise(path)))
+    return float(np.linalg.norm(np.diff(path, axis=0), axis=1).sum())
 
 
 @kernel
 def _nearest(
     nodes: Floats, segments: Ints, points: Floats, owners: Ints, candidates: Ints
 ) -> tuple[Ints, Floats]:
-    nearest, distances = np.empty(len(points), np.int64), np.empty(len(points))
+    nearest, distances = np.full(len(points), -1), np.empty(len(points))
     for row in range(len(points)):
         least, previous = np.inf, -1
         for k in range(candidates.shape[1]):

@@ -1,0 +1,62 @@
+"""How often graph reconstruction finds the right structure, and how near it puts the vertices."""
+
+import os
+
+import numpy as np
+
+import stratwidgets as sw
+from benchmarks.timing import print_table
+from tests.graphs.truth import random_sample, street_scores, vertex_errors
+
+FIRST_SEED = 10_000  # No constant of the method was chosen on these graphs.
+# Name, number of graphs, ε as given, options of the sample.
+CASES = [
+    ("ε-samples", 200, 1, {}),
+    ("2 points for each ε", 100, 1, {"density": 2}),
+    ("Corners up to 160°", 100, 1, {"widest_corner": 160}),
+    ("2% outliers", 100, 1, {"outliers": 0.02}),
+    ("No ε: bounded, even", 100, None, {}),
+    ("No ε: bounded, random", 100, None, {"spacing": "random"}),
+    ("No ε: Gaussian, even", 100, None, {"noise": "gaussian"}),
+    ("No ε: Gaussian, random", 100, None, {"noise": "gaussian", "spacing": "random"}),
+]
+
+
+def errors_of(sample, epsilon, method):
+    model = sw.GraphReconstructor(epsilon=epsilon, method=method, progress=False)
+    try:
+        return vertex_errors(model.fit(sample), sample.graph)
+    except sw.NoGraphError:
+        return None
+
+
+def summary(results):
+    right = [errors for errors in results if errors is not None]
+    return f"{len(right)} of {len(results)}", f"{np.concatenate(right).mean():.2f}ε"
+
+
+def random_graphs():
+    for name, count, epsilon, options in CASES:
+        samples = [random_sample(FIRST_SEED + i, **options) for i in range(count)]
+        row = [name, *summary([errors_of(sample, epsilon, "robust") for sample in samples])]
+        if epsilon and "outliers" not in options:
+            yield *row, *summary([errors_of(sample, epsilon, "paper") for sample in samples])
+        else:
+            yield *row, "", ""
+
+
+def chicago():
+    fixes = sw.datasets.fetch_chicago_gps()
+    for epsilon in None, 5, 10, 20, 30:
+        fit = sw.GraphReconstructor(epsilon=epsilon).fit(fixes)
+        name = f"{fit.epsilon_:.3g} m" + ("" if epsilon else ", estimated")
+        shares = (f"{share:.1%}" for share in street_scores(fit))
+        yield name, len(fit.vertices_), len(fit.edges_), *shares
+
+
+if __name__ == "__main__":
+    header = ["Sample", "Right structure", "Mean vertex error", "Paper: right", "Paper: error"]
+    print_table(header, random_graphs())
+    if os.environ.get("STRATWIDGETS_DATA"):
+        header = ["ε", "Vertices", "Edges", "Length within 15 m of a street", "Fixes within 25 m"]
+        print_table(header, chicago())
