@@ -72,15 +72,12 @@ def map_balls(
     centres: Ints,
     count: int,
     *,
-    shuffled: Ints,
+    lots: Floats,
     dim: int,
     n_jobs: int | None,
     progress: bool = False,
 ) -> Floats:
-    """What `measure` makes of each centre's ball. The first of the `shuffled` rows are kept
-    where an annulus is thinned."""
-    lots = np.empty(len(search))
-    lots[shuffled] = np.arange(len(search)) / len(search)
+    """What `measure` makes of each centre's ball. Thinning keeps the rows with low `lots`."""
     step = 1 + _TASK_NEIGHBORS // count if dim <= 2 else _TASK_CENTRES_ABOVE
     tasks = [
         partial(_measure, measure, search, centres[start : start + step], count, lots)

@@ -31,11 +31,26 @@ class Links:
         """The share of the chosen among each point's nearest."""
         return np.asarray(chosen[self._nearest.indices].reshape(len(chosen), -1).mean(axis=1))
 
-    def pieces(self, chosen: Bools) -> Ints:
-        """The connected pieces of the chosen points, numbered from 0, and -1 at the others."""
-        rows, pieces = np.flatnonzero(chosen), np.full(len(chosen), -1)
-        pieces[rows] = connected_components(self.matrix[rows][:, rows], directed=False)[1]
+    def pieces(self, chosen: Bools, least: int = 1, through: Bools | None = None) -> Ints:
+        """Number the connected pieces of at least `least` chosen points; -1 at all other points.
+
+        A piece may hang together `through` points that are not chosen.
+        """
+        rows = np.flatnonzero(chosen if through is None else chosen | through)
+        found = connected_components(self.matrix[rows][:, rows], directed=False)[1]
+        large = np.bincount(found, chosen[rows]) >= max(least, 1)
+        pieces = np.full(len(chosen), -1)
+        pieces[rows] = np.where(large[found] & chosen[rows], np.cumsum(large)[found] - 1, -1)
         return pieces
+
+    def diameters(self, pieces: Ints) -> Floats:
+        """About the longest path in each piece: from the point that is farthest from any one."""
+        inside = pieces >= 0
+        distances: Floats = np.arange(len(pieces), dtype=float)
+        for _ in range(2):
+            farthest = distances == np.append(largest_in(pieces, distances), np.nan)[pieces]
+            distances = np.nan_to_num(self.reach(farthest, inside)[0], posinf=0.0)
+        return largest_in(pieces, distances)
 
     def reach(self, sources: Bools, through: Bools) -> tuple[Floats, Ints]:
         """Each point's distance from, and the row of, the nearest source along a path that keeps
@@ -56,3 +71,10 @@ class Links:
         """Give each point of `into` the number of the nearest piece that can reach it."""
         nearest = self.reach(pieces >= 0, into)[1]
         return np.where(nearest >= 0, pieces[nearest], -1)
+
+
+def largest_in(pieces: Ints, values: Floats) -> Floats:
+    """The largest of the values in each numbered piece."""
+    largest = np.full(pieces.max() + 1, -np.inf)
+    np.maximum.at(largest, pieces[pieces >= 0], values[pieces >= 0])
+    return largest

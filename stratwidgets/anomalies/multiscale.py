@@ -10,7 +10,7 @@ from stratwidgets._types import Floats
 from stratwidgets.anomalies.balls import Balls, map_balls
 from stratwidgets.anomalies.labels import Label
 from stratwidgets.anomalies.parameters import given_dim
-from stratwidgets.anomalies.sampling import in_blocks, make_cover, shuffled_rows
+from stratwidgets.anomalies.sampling import in_blocks, lots_from, make_cover, shuffled_rows
 from stratwidgets.anomalies.scale import NoScaleError, choose_dim
 from stratwidgets.anomalies.survey import survey
 from stratwidgets.inputs import as_count
@@ -85,7 +85,7 @@ class MultiscaleDetector(CloudEstimator):
             search,
             cover.centres,
             count,
-            shuffled=shuffled,
+            lots=lots_from(shuffled),
             dim=dim,
             n_jobs=self.n_jobs,
             progress=self.progress,

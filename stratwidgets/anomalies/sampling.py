@@ -28,6 +28,13 @@ def shuffled_rows(search: Search) -> Ints:
     return np.random.default_rng(0).permutation(np.argsort(ranks, kind="stable"))
 
 
+def lots_from(shuffled: Ints) -> Floats:
+    """Each row's place in the shuffled order, from 0 to 1. Those below p are a sample of share p."""
+    lots = np.empty(len(shuffled))
+    lots[shuffled] = np.arange(len(shuffled)) / len(shuffled)
+    return lots
+
+
 def neighbor_radii(search: Search, centres: Ints, counts: Ints | list[int]) -> Floats:
     """For each count, the radius of the ball that holds so many points around each centre."""
     columns = np.clip(counts, 1, len(search)) - 1
