@@ -39,6 +39,8 @@ def loading(folder):
             if name.endswith(".xlsx") and n_points > 5000:
                 continue
             write(frame, folder / name)
+            for read in (read_cloud, peer):
+                read(folder / name)  # The first call pays for imports and fresh memory.
             ours, theirs = (
                 one_core_seconds(partial(read, folder / name), budget=1)
                 for read in (read_cloud, peer)
@@ -47,9 +49,10 @@ def loading(folder):
             yield name, f"{n_points:,}", duration(ours), f"{duration(theirs)} ({peer_name})", ratio
 
 
-def run(*arguments, budget=4):
+def run(*arguments, budget=3):
     command = [sys.executable, *map(str, arguments)]
     call = partial(subprocess.run, command, check=True, capture_output=True)
+    call()  # The first run may compile.
     return best_seconds(call, budget=budget)
 
 
