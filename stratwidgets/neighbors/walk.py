@@ -124,7 +124,7 @@ def _annulus(
     floor = repeat(0.0 if is_projected else low * low)
     ceiling = (high * (1 + 1e-12) + tree.slack) ** 2 if is_projected else high * high
     here = unsigned(tree.places[unsigned(centre)])
-    count = 0
+    count: Any = 0
     for i in range(n_blocks):
         block = scratch.blocks[i]
         squared = repeat(0.0)

@@ -14,7 +14,7 @@ from stratwidgets._types import Floats, Ints
 from stratwidgets.parallel import checkpoint
 from stratwidgets.persistence.cocycles import matrix_words
 from stratwidgets.persistence.components import spanning_lengths
-from stratwidgets.persistence.edges import MAX_POINTS, SPARE
+from stratwidgets.persistence.edges import MAX_POINTS, SPARE, distance_matrix
 from stratwidgets.persistence.links import Link
 from stratwidgets.persistence.sweep import Workspace, sweep_sets
 from stratwidgets.persistence.void_sweep import sweep_voids
@@ -74,6 +74,7 @@ def barcodes(
             f"for a barcode in degree {degree}."
         )
     sets = _Sets(np.ascontiguousarray(data, dtype=np.float64), precomputed, starts, members)
+    sets = _sharing_distances(sets)
     if degree == 0:
         return _components(sets, largest)
     counts = np.zeros(len(starts), dtype=np.int64)
@@ -102,6 +103,18 @@ def barcode(data: Floats, degree: int, *, precomputed: bool = False) -> Floats:
     starts, members = np.array([0, len(data)]), np.arange(len(data))
     bars = barcodes(data, starts, members, degree, precomputed=precomputed).bars
     return bars[np.argsort(bars[:, 0] - bars[:, 1], kind="stable")]
+
+
+def _sharing_distances(sets: _Sets) -> _Sets:
+    """The same sets on one matrix of distances, if they overlap enough for that to save work."""
+    # Costs are in coordinates: looking a distance up takes about 50, and storing it 100.
+    saved = (np.diff(sets.starts) ** 2).sum() * (sets.n_columns - 50) - 1000 * len(sets.members)
+    if saved <= 0:
+        return sets
+    rows, members = np.unique(sets.members, return_inverse=True)
+    if len(rows) > MAX_POINTS or len(rows) ** 2 * (sets.n_columns + 100) > saved:
+        return sets
+    return _Sets(distance_matrix(sets.data, rows), True, sets.starts, members)
 
 
 def _components(sets: _Sets, largest: int) -> Barcodes:

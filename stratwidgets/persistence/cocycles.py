@@ -115,10 +115,10 @@ def extend(bits: Words, live: Words, words: Any, edges: Words, start: int) -> in
 def kill_youngest(bits: Words, live: Words, words: Any, size: Any, u: Any, v: Any) -> int:
     """Kill the youngest class that cannot extend to uv, and return its position in `live`."""
     k = len(live)
-    zero_at = one_at = -1
+    zero_at = one_at = np.int64(-1)
     while zero_at < 0 or one_at < 0:
         k -= 1
-        zero_at = one_at = -1
+        zero_at = one_at = np.int64(-1)
         for word in range(words):
             zeros, ones = _sums(bits, live[k], u * words + word, v * words + word)
             if zeros:

@@ -7,6 +7,7 @@ by its two ends. Words then sort as lengths do, and a length keeps nine signific
 from typing import Any
 
 import numpy as np
+from scipy.spatial.distance import squareform
 
 from stratwidgets._compile import helper, inlined, lean_kernel, unsigned
 from stratwidgets._lanes import LANES, as_words, counting, load, repeat, store
@@ -38,6 +39,16 @@ def _edge(squared_length: float, u: int, v: int) -> Any:
     )
 
 
+def distance_matrix(points: Floats, rows: Ints) -> Floats:
+    """The distances among up to MAX_POINTS rows, to the precision of an edge."""
+    edges = np.empty((len(rows) + SPARE) ** 2 // 2, dtype=np.uint64)
+    columns = np.zeros((points.shape[1], len(rows) + SPARE))
+    # Read backwards, the lower triangle of the reversed rows is scipy's upper one.
+    edges_from_points(points, rows[::-1].copy(), columns, edges)
+    squared = (edges[: len(rows) * (len(rows) - 1) // 2][::-1] & _LENGTH_MASK).view(np.float64)
+    return np.asarray(squareform(np.sqrt(squared)))
+
+
 @inlined
 def gather(points: Floats, members: Ints, columns: Floats) -> None:
     """Copy the points into the first columns, where eight of them can be measured at once."""
@@ -46,7 +57,7 @@ def gather(points: Floats, members: Ints, columns: Floats) -> None:
             columns[axis, i] = points[unsigned(members[i]), axis]
 
 
-@helper
+@lean_kernel
 def edges_from_points(points: Floats, members: Ints, columns: Floats, edges: Words) -> None:
     """Write an edge for each pair of `points[members]`. The outputs need room for SPARE more."""
     gather(points, members, columns)

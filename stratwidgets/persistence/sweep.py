@@ -28,7 +28,7 @@ class Workspace(NamedTuple):
     edges: Words
     sorted_edges: Words
     bucket_ends: Any
-    parents: Words  # The union-find forest of the components.
+    components: Any  # For each vertex, one vertex of its component.
     bits: Words  # The graph and the cocycles.
     live: Words  # Offsets into `bits`: the live classes, oldest first, then the free ones.
     births: Floats
@@ -41,7 +41,7 @@ class Workspace(NamedTuple):
             edges=np.empty(n_edges, dtype=np.uint64),
             sorted_edges=np.empty(n_edges, dtype=np.uint64),
             bucket_ends=np.empty(n_edges, dtype=np.uint32),
-            parents=np.empty(n_points, dtype=np.uint64),
+            components=np.empty(n_points + 63, dtype=np.uint16),
             bits=np.empty((n_classes + 1) * matrix_words(n_points), dtype=np.uint64),
             live=np.empty(n_classes, dtype=np.uint64),
             births=np.empty(n_classes),
@@ -83,7 +83,7 @@ def start_set(data: Floats, precomputed: bool, rows: Ints, work: Workspace) -> i
     size = unsigned(n_points * ((n_points + 63) // 64))
     cocycles.clear(work.bits, unsigned(0), size)
     for i in range(n_points):
-        work.parents[i] = i
+        work.components[i] = i
     number_classes(work.live, size, size)
     n_edges = n_points * (n_points - 1) // 2
     return sort_into_buckets(work.edges[:n_edges], work.sorted_edges, work.bucket_ends)
@@ -133,9 +133,12 @@ def add_bare_edge(work: Workspace, n_live: int, words: Any, size: Any, edge: Any
     """An edge with no triangle joins two components, or bears a class. Return how many live."""
     u, v = ends(edge)
     cocycles.set_edge(work.bits, unsigned(0), words, u, v, 1)
-    u_root, v_root = _root(work.parents, u), _root(work.parents, v)
-    work.parents[u_root] = v_root
-    if u_root != v_root:
+    components = work.components
+    old, new = components[u], components[v]
+    if old != new:
+        # On small sets this beats a union-find forest, whose branches are erratic.
+        for i in range(unsigned(64) * words):
+            components[i] = new if components[i] == old else components[i]
         return n_live
     cocycles.clear(work.bits, work.live[n_live], size)
     cocycles.set_edge(work.bits, work.live[n_live], words, u, v, 1)
@@ -174,11 +177,3 @@ def _any_birth(bits: Words, words: Any, edges: Words) -> bool:
         if not cocycles.has_triangle(bits, words, u, v):
             return True
     return False
-
-
-@inlined
-def _root(parents: Words, vertex: Any) -> Any:
-    while parents[vertex] != vertex:
-        parents[vertex] = parents[parents[vertex]]
-        vertex = parents[vertex]
-    return vertex
