@@ -90,7 +90,7 @@ def random_graph(
     rng = np.random.default_rng(seed)
     vertices, edges = np.zeros((1, ambient_dim)), np.empty((0, 2), dtype=np.int64)
     while len(vertices) < n_vertices:
-        root = rng.integers(len(vertices))
+        root = int(rng.integers(len(vertices)))
         heading = _heading(_arms(vertices, edges, root), ambient_dim, rng)
         tip = vertices[root] + rng.uniform(_VERTEX_GAP, _LONGEST_EDGE) * heading
         grown, edge = np.vstack([vertices, tip]), (root, len(vertices))

@@ -30,7 +30,8 @@ def bridge(wire: Wire, cells: Cells) -> Wire:
     tree = KDTree(wire.nodes)
     near = KDTree(wire.nodes[loose]).sparse_distance_matrix(tree, _BRIDGE, 2, "ndarray")
     pairs = np.column_stack([loose[near["i"]], near["j"]])[near["v"] > _LINK]
-    return _add(wire, pairs[_passable(*wire.nodes[pairs.T], cells)], 1)
+    start, stop = wire.nodes[pairs.T]
+    return _add(wire, pairs[_passable(start, stop, cells)], most_segments=1)
 
 
 def _passable(start: Floats, stop: Floats, cells: Cells) -> Bools:

@@ -57,7 +57,7 @@ def reconstruct(
     edges, labels = _abstract_graph(clusters, points, epsilon)
     wire = Wire(_least_squares(points, labels, edges), edges)
     residuals = np.minimum(wire.nearest(points)[1], KDTree(wire.nodes).query(points)[0])
-    if np.quantile(residuals, 0.9) > (BALL if len(edges) else LINK):
+    if np.quantile(residuals, 0.9) > (BALL / 2 if len(edges) else LINK):
         raise NoGraphError(
             f"At epsilon={epsilon:.3g} the paper's straight edges miss the points by up to "
             f"{residuals.max():.0f} epsilon. The graph has curves, wide corners or vertices close "
@@ -82,7 +82,7 @@ def find_clusters(search: Search, epsilon: float, n_jobs: int | None, progress: 
 
 def cluster(search: Search, chosen: Bools, link: float) -> Ints:
     """The connected component of each chosen point among the chosen; -1 for the others."""
-    parts = np.arange(len(search))
+    parts: Ints = np.arange(len(search))
     for rows, others in _pairs(search, search.order[chosen[search.order]], link):
         joining = chosen[others] & (parts[rows] != parts[others])
         pairs = np.column_stack([parts[rows[joining]], parts[others[joining]]])

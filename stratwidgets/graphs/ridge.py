@@ -72,6 +72,8 @@ def find_ridge(cells: Cells) -> Ridge:
 
 def _on_trails(places: Floats, on_strip: Floats, beside: Floats) -> Bools:
     """Which faint cells are an edge, and not scatter."""
+    if len(beside):  # Even scatter has its empty spots, and a strip must not profit from them.
+        beside = np.maximum(beside, 1.3 * np.quantile(beside, 0.25))
     clear = on_strip >= _CONTRAST * beside + _STRIP_POINTS
     links = KDTree(places[clear]).query_pairs(_TRAIL_LINK, output_type="ndarray")
     trails = components(links, int(clear.sum()))

@@ -8,7 +8,7 @@ from stratwidgets.graphs.cells import Cells, pool
 from stratwidgets.graphs.checks import require_curves, require_fit, require_room, require_thin
 from stratwidgets.graphs.linking import bridge, link
 from stratwidgets.graphs.ridge import SURROUNDINGS, Ridge, find_ridge
-from stratwidgets.graphs.rows import distinct_rows, spread
+from stratwidgets.graphs.rows import distinct_rows, spread, sums
 from stratwidgets.graphs.simplify import noise_variance, simplify
 from stratwidgets.graphs.stars import Load, relax
 from stratwidgets.graphs.vertices import find_corners, find_isolated, place_leaves
@@ -88,7 +88,7 @@ def _round_off(wire: Wire, stops: Bools) -> Wire:
 
 def _fit(wire: Wire, ridge: Ridge, cells: Cells, points: Floats) -> Wire:
     """The geometry, from all the points. Those of a halo only help to place the leaves."""
-    weights = np.bincount(ridge.cells, ridge.sparsity, len(cells.counts))[cells.owners]
+    weights = sums(ridge.cells, ridge.sparsity, len(cells.counts))[cells.owners]
     for _ in range(_SWEEPS):
         checkpoint()
         nearest, distances = wire.nearest(points, wire.candidates(cells.centres), cells.owners)

@@ -18,7 +18,7 @@ class Groups(NamedTuple):
     starts: Ints
     members: Ints
 
-    def of(self, i: int) -> Ints:
+    def of(self, i: int | np.integer) -> Ints:
         return self.members[self.starts[i] : self.starts[i + 1]]
 
 
@@ -26,6 +26,11 @@ def group(labels: Ints, count: int) -> Groups:
     """The rows with each label from 0 to `count - 1`. Rows labelled -1 are in no group."""
     members = np.argsort(labels, kind="stable")
     return Groups(np.searchsorted(labels[members], np.arange(count + 1)), members)
+
+
+def sums(labels: Ints, values: Floats, count: int = 0) -> Floats:
+    """The sum of the values with each label."""
+    return np.bincount(labels, values, count).astype(float, copy=False)
 
 
 def components(pairs: Ints, count: int) -> Ints:
@@ -36,8 +41,8 @@ def components(pairs: Ints, count: int) -> Ints:
 
 def means(points: Floats, labels: Ints) -> Floats:
     """The mean of the points with each label. No label from 0 to the largest may be unused."""
-    sums = coo_array((np.ones(len(labels)), (labels, np.arange(len(labels))))) @ points
-    return np.reshape(sums, (-1, points.shape[1])) / np.bincount(labels)[:, None]
+    totals = coo_array((np.ones(len(labels)), (labels, np.arange(len(labels))))) @ points
+    return np.reshape(totals, (-1, points.shape[1])) / np.bincount(labels)[:, None]
 
 
 def distinct_rows(points: Floats) -> tuple[Ints, Ints]:

@@ -11,6 +11,7 @@ import numpy as np
 
 from stratwidgets._types import Bools, Floats, Ints
 from stratwidgets.graphs.ridge import Ridge
+from stratwidgets.graphs.rows import sums
 from stratwidgets.graphs.stars import Load, loss, merge, relax
 from stratwidgets.graphs.wire import TUBE, Wire
 from stratwidgets.parallel import checkpoint
@@ -70,7 +71,7 @@ def _collapses(
     weights, lengths = ridge.weights * (distances < REACH), wire.lengths
 
     def around(values: Floats | float) -> Floats:
-        return wire.with_neighbors(np.bincount(nearest, weights * values, len(lengths)))
+        return wire.with_neighbors(sums(nearest, weights * values, len(lengths)))
 
     load = _load(wire, ridge, nearest, distances)
     (first, first_loss), (second, second_loss) = (
@@ -100,7 +101,7 @@ def _apart(wire: Wire, costs: Floats) -> Ints:
     paying = np.flatnonzero(costs < 1)
     if not len(paying):
         return paying
-    paying = paying[costs[paying] <= max(np.median(costs[paying]), 0.1)]
+    paying = paying[costs[paying] <= max(float(np.median(costs[paying])), 0.1)]
     starts, ends = wire.ends
     neighbors, bounds = wire.segments.ravel()[ends ^ 1].tolist(), starts.tolist()
     paying = paying[np.argsort(costs[paying].round(6), kind="stable")]
