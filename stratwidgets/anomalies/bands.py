@@ -10,8 +10,10 @@ from stratwidgets.anomalies.bars import annulus_bars
 from stratwidgets.anomalies.links import Links, largest_in
 from stratwidgets.neighbors import Search
 
-_INNER, _OUTER = 3.0, 4.2  # A band's annuli, in units of its half-width.
-_EXTENT = 3.2  # A round cluster is twice as long as it is deep, and a curve is longer than this.
+# A band's annuli and its threshold, in units of its half-width. Thick branches come closer
+# to each other than thin ones would, so the threshold is below the paper's s - r.
+_INNER, _OUTER, _THRESHOLD = 2.8, 3.7, 0.55
+_EXTENT = 3.8  # A round cluster is twice as long as it is deep, and a curve is longer than this.
 _BALL_MEMBERS = 150  # A band is thinned as if the balls that found it had held so many points.
 
 
@@ -38,7 +40,7 @@ class Bands:
         widths = self.radii * min(np.quantile(depths[band] / self.radii[band], 0.8), 0.7)
         n_bars = self._count_bars(band, dim, widths)
         crossings = self._crossings(band, n_bars > 1, widths)
-        cores = links.pieces(band & ~links.widen(crossings), self.count // 8)
+        cores = links.pieces(band & ~links.widen(crossings), self.count // 5)
         pieces = links.grow(cores, band & ~crossings)
         # A piece that does not extend in `dim` directions is left for the next level.
         if dim == 1:
@@ -58,16 +60,16 @@ class Bands:
         if len(rows):
             inner, outer = _INNER * widths[rows], _OUTER * widths[rows]
             bars = annulus_bars(self.search.subset(rows), inner, outer, dim - 1, n_jobs=self.n_jobs)
-            n_bars[rows] = bars.count_longer(1 - _INNER / _OUTER)
+            n_bars[rows] = bars.count_longer(_THRESHOLD / _OUTER)
         return self.links.grow(n_bars, band)
 
     def _crossings(self, band: Bools, flagged: Bools, widths: Floats) -> Bools:
         """The clusters of flagged points from which at least three branches leave."""
         links = self.links
-        majority = band & (links.share(flagged) > 0.4 * links.share(band))
+        majority = band & (links.share(flagged) > 0.5 * links.share(band))
         clusters = links.pieces(majority, self.count // 8)
         distances, nearest = links.reach(clusters >= 0, band)
         around = band & ~links.widen(clusters >= 0) & (distances < 3 * widths)
-        branches = links.pieces(around, self.count // 8)
+        branches = links.pieces(around, self.count // 5)
         pairs = np.unique(np.array([clusters[nearest], branches])[:, branches >= 0], axis=1)
         return np.isin(clusters, np.flatnonzero(np.bincount(pairs[0]) >= 3))

@@ -8,6 +8,8 @@ from stratwidgets._types import Bools, Floats, Ints
 from stratwidgets.anomalies.sampling import in_blocks
 from stratwidgets.neighbors import Search
 
+_OUTLIER_SPACING = 3.5
+
 
 class Links:
     """Two points are linked if each is among the other's `count` nearest.
@@ -21,6 +23,10 @@ class Links:
         lengths, near = (np.concatenate(parts).ravel() for parts in zip(*found, strict=True))
         lengths += np.finfo(float).tiny  # A sparse matrix drops the zeros between equal points.
         self._nearest = csr_array((lengths, near, count * np.arange(size + 1)), (size, size))
+        spacings = lengths[count - 1 :: count]
+        around = np.quantile(spacings[near].reshape(size, count), 0.25, axis=1)
+        #: The points that lie far more thinly than their own neighbours do.
+        self.outliers: Bools = spacings > _OUTLIER_SPACING * around
         self.matrix = self._nearest.minimum(self._nearest.T).tocsr()
 
     def widen(self, chosen: Bools) -> Bools:

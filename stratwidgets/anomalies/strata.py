@@ -12,10 +12,10 @@ from stratwidgets.anomalies.bands import Bands
 from stratwidgets.anomalies.labels import Label
 from stratwidgets.anomalies.links import Links
 from stratwidgets.anomalies.multiscale import MultiscaleDetector
-from stratwidgets.anomalies.parameters import given_radii
+from stratwidgets.anomalies.parameters import given_dim, given_radii
 from stratwidgets.anomalies.sampling import lots_from, shuffled_rows
-from stratwidgets.anomalies.scale import choose_scale
-from stratwidgets.anomalies.survey import survey
+from stratwidgets.anomalies.scale import NoScaleError, choose_dim
+from stratwidgets.anomalies.survey import survey, tuning
 from stratwidgets.neighbors import Metric, Search, make_search
 
 if TYPE_CHECKING:
@@ -86,31 +86,44 @@ def stratify(
         As for `GeometricAnomalyDetector`.
     """
     search = make_search(X, metric, metric_params)
-    shuffled, count = shuffled_rows(search), None
-    if given_radii(inner_radius, outer_radius):
-        _, outer, dim = choose_scale(search, inner_radius, outer_radius, dim, n_jobs)
-        sizes = np.concatenate([balls.sizes for balls in search.annuli(shuffled[:200], 0.0, outer)])
-        needs = survey(search, shuffled, dim, n_jobs)
-        count = int(max(np.median(sizes), 4 if needs.failure else needs.ample))
+    shuffled = shuffled_rows(search)
+    count, dim = _ball_size(search, shuffled, given_radii(inner_radius, outer_radius), dim, n_jobs)
     found = MultiscaleDetector(dim=dim, n_neighbors=count, n_jobs=n_jobs, progress=False).fit(
         search
     )
-    count, dim = found.n_neighbors_, found.dim_
     # One wide gap in the sample breaks a curve, so curves need longer links.
     links = Links(
         search, int(np.clip(0.6 * count, 6, 40) if dim == 1 else np.clip(count / 8, 9, 20))
     )
     bands = Bands(search, links, found.radii_, count, lots_from(shuffled), n_jobs)
 
+    classes = np.where(links.outliers, Label.ISOLATED, found.labels_)
     labels, dims, kinds = np.full(len(search), -1), [], []
-    for pieces, level, kind in _levels(bands, found.labels_, dim):
+    for pieces, level, kind in _levels(bands, classes, dim):
         labels[pieces >= 0] = len(dims) + pieces[pieces >= 0]
         dims += [level] * (pieces.max() + 1)
         kinds += [kind] * (pieces.max() + 1)
     # What is left joins the nearest stratum, unless that is far away.
-    distances, nearest = links.reach(labels >= 0, found.labels_ != Label.ISOLATED)
+    distances, nearest = links.reach(labels >= 0, classes != Label.ISOLATED)
     labels = np.where((nearest >= 0) & (distances <= found.radii_[nearest]), labels[nearest], -1)
     return _describe(links, labels, np.array(dims, dtype=np.int64), np.array(kinds, dtype=str))
+
+
+def _ball_size(
+    search: Search, shuffled: Ints, radii: tuple[float, float] | None, dim: Any, n_jobs: int | None
+) -> tuple[int, int]:
+    """The top level's number of neighbours, and its dimension."""
+    dim = given_dim(dim, search) or (choose_dim(search) if radii else None)
+    dim, enough, ample, failure = survey(search, shuffled, dim, n_jobs)
+    if failure and not radii:
+        raise NoScaleError(f"No scale works: {failure} Or give outer_radius and dim.")
+    # A band must be thick enough to cut its sheets apart, and thin enough to leave them room.
+    wanted = min(max(ample, 0.9 * tuning(dim).chance_count), len(search) / 30)
+    count = 4 if failure else max(wanted, 1.5 * enough)
+    if radii:
+        sizes = [balls.sizes for balls in search.annuli(shuffled[:200], 0.0, radii[1])]
+        count = max(count, np.median(np.concatenate(sizes)))
+    return min(round(count), max(len(search), 4)), dim
 
 
 def _levels(bands: Bands, labels: Ints, dim: int) -> Iterator[_Level]:
@@ -118,21 +131,16 @@ def _levels(bands: Bands, labels: Ints, dim: int) -> Iterator[_Level]:
     links, count = bands.links, bands.count
     crossing, ending = labels == Label.INTERSECTION, labels == Label.BOUNDARY
     junctions = links.pieces(crossing, count // 8) >= 0
+    placed = ~junctions & (labels != Label.ISOLATED)
+    to_junction = links.reach(junctions, placed)[0] / np.maximum(bands.radii, 1e-300)
     # Sheets are told apart well away from their junctions, and then grow back.
-    clear = ~links.widen(junctions) & (labels != Label.ISOLATED)
-    cores = links.pieces(clear & (labels == Label.MANIFOLD), count // 12)
+    cores = links.pieces(placed & ~ending & ~links.widen(junctions), count // 20 + 2)
     # Beside a sheet, boundary labels are its rim. Far from any, they are a thinner sheet.
-    free = np.zeros_like(ending)
-    if dim > 1:
-        far = ending & (links.reach(cores >= 0, ~junctions)[0] > 1.5 * bands.radii)
-        free = links.grow(links.pieces(far, count // 4), ending) >= 0
-    bridges = links.widen(ending) & clear & (dim > 1)
-    rims = links.pieces(ending & clear & ~free, count // 6 if dim > 1 else 2, through=bridges)
-    yield (
-        links.grow(cores, ~junctions & ~free & (rims < 0) & (labels != Label.ISOLATED)),
-        dim,
-        "sheet",
-    )
+    far = ending & (links.reach((cores >= 0) | junctions, placed)[0] > 1.5 * bands.radii)
+    free = links.grow(links.pieces(far & (dim > 1), count // 4), ending) >= 0
+    bridges = links.widen(ending) & placed & ~free & (to_junction > 0.3)
+    rims = links.pieces(ending & bridges, count // 6 if dim > 1 else 2, through=bridges)
+    yield links.grow(cores, placed & ~free & (rims < 0)), dim, "sheet"
     yield rims, dim - 1, "rim"
     for pieces, level in bands.split(junctions, dim - 1):
         yield pieces, level, "junction"
