@@ -30,6 +30,11 @@ def doubt_about(labels: Ints, annulus_sizes: Ints) -> str | None:
     share = np.mean(labels <= Label.BOUNDARY)
     if share <= 0.5:
         return None
+    if not annulus_sizes.any():
+        return (
+            "Every annulus is empty, so the radii are probably too small, or else larger than "
+            "the whole cloud. They are in the data's own units."
+        )
     return (
         f"{share:.0%} of the points came out as boundary or isolated, so the radii are probably "
         f"too small: a typical annulus holds {np.median(annulus_sizes):.0f} points. Raise "

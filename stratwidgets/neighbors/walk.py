@@ -4,7 +4,7 @@ Centres that follow each other in a leaf share one walk. It lists blocks of eigh
 each centre then measures those blocks.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
