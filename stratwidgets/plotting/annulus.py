@@ -74,7 +74,7 @@ class AnnulusView:
             notes += [] if whole else ["Part of the complex is left out."]
         if scale.dim == 2:
             layers += self._loops(bar, filtration)
-        layers = layers or [shells(space.centre, scale.inner, scale.outer, color=PALE)]
+        layers = layers or [shells(space.centre, scale.inner, scale.outer)]
         coloring = self._coloring(filtration)
         return Scene(space, coloring, tuple(layers), " ".join(notes), self._rows)
 

@@ -22,9 +22,8 @@ class Figure(matplotlib.figure.Figure):
 
     def __init__(self, width: float, height: float, *, on_page: bool = False) -> None:
         paper = "none" if on_page else "white"
-        super().__init__(
-            (width, height), dpi=160 if on_page else 110, facecolor=paper, layout="none"
-        )
+        super().__init__((width, height), dpi=160 if on_page else 110, facecolor=paper)
+        self.set_layout_engine("none")
         self.ink = MID_INK if on_page else DARK_INK
         self.agg = FigureCanvasAgg(self)
 

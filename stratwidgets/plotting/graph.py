@@ -102,7 +102,7 @@ def ball_scene(search: Search, point: Inspection) -> Scene:
 
     ends = _carried(point.midpoints, search.points[rows], space.points)
     layers = (
-        shells(space.centre, _HOLE * point.epsilon, _BALL * point.epsilon, color=PALE),
+        shells(space.centre, _HOLE * point.epsilon, _BALL * point.epsilon),
         Layer(polylines([np.array([space.centre, end]) for end in ends]), INK, 1.5, on_top=True),
         marker(space.centre)._replace(color=coloring.GREEN),
     )

@@ -90,16 +90,16 @@ def _draw(axes: Any, scene: Scene, camera: Camera) -> None:
     )
     for layer in scene.layers:
         mesh, width = layer.mesh, _POINTS_PER_PIXEL * layer.size
-        places = seen(mesh.points)[:, :2]
-        style = {"color": _solid(layer.color), "alpha": layer.opacity}
+        corners: Any = seen(mesh.points)[:, :2]
+        style: dict[str, Any] = {"color": _solid(layer.color), "alpha": layer.opacity}
         style["zorder"] = 1 + layer.on_top * (3 if mesh.n_verts else 2)
         if mesh.n_verts:
-            axes.scatter(*places.T, s=width**2, linewidths=0, **style)
+            axes.scatter(*corners.T, s=width**2, linewidths=0, **style)
         elif mesh.n_lines:
-            lines = places[_corners(mesh.lines, 2)]
+            lines = corners[_cells(mesh.lines, 2)]
             axes.add_collection(LineCollection(lines, linewidths=width, capstyle="round", **style))
         elif mesh.n_cells:
-            axes.add_collection(PolyCollection(places[_corners(mesh.faces, 3)], lw=0, **style))
+            axes.add_collection(PolyCollection(corners[_cells(mesh.faces, 3)], lw=0, **style))
     box = np.array(axes.bbox.size)
     across, up = box * np.max(camera.extent / box)
     axes.set(xlim=(-across, across), ylim=(-up, up))
@@ -119,7 +119,7 @@ def _draw_legend(figure: Figure, axes: Any, coloring: Coloring, alone: bool) -> 
         figure.key(axes, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=3 if alone else 2)
 
 
-def _corners(cells: Any, count: int) -> Ints:
+def _cells(cells: Any, count: int) -> Ints:
     return np.asarray(cells).reshape(-1, count + 1)[:, 1:]
 
 

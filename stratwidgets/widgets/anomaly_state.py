@@ -1,24 +1,16 @@
 """The state behind `explore`: the detector's controls, and all that follows from them."""
 
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable
+from typing import Any
 
 import numpy as np
 import traitlets
 from traitlets import validate
 
 from stratwidgets._types import Ints
-from stratwidgets.anomalies.bars import AnnulusBars, annulus_bars, is_long
-from stratwidgets.anomalies.dimension import local_dimension
-from stratwidgets.anomalies.inspection import Inspection, inspect_point
-from stratwidgets.anomalies.labels import Label, doubt_about, label_points
-from stratwidgets.anomalies.local_pca import LocalPCADetector
-from stratwidgets.anomalies.multiscale import MultiscaleDetector
-from stratwidgets.anomalies.parameters import Scale, given_dim, given_radii, threshold_for
-from stratwidgets.anomalies.profiles import scale_curve
-from stratwidgets.anomalies.scale import NoScaleError, choose_scale
-from stratwidgets.anomalies.strata import stratify
-from stratwidgets.anomalies.sweep import radius_sweep
+from stratwidgets.anomalies.inspection import Inspection
+from stratwidgets.anomalies.labels import Label
+from stratwidgets.anomalies.parameters import Scale
 from stratwidgets.inputs import as_count
 from stratwidgets.io.atomic import FilePath
 from stratwidgets.neighbors import Metric
@@ -27,28 +19,20 @@ from stratwidgets.plotting.annulus import selection_layers
 from stratwidgets.plotting.barcode import plot_barcode
 from stratwidgets.plotting.coloring import Coloring
 from stratwidgets.plotting.scene import Layer
-from stratwidgets.widgets.jobs import remembered
+from stratwidgets.widgets.analysis import Analysis, Parameters, Partition
+from stratwidgets.widgets.exporting import ExportingState
 from stratwidgets.widgets.source import Source, as_literal
-from stratwidgets.widgets.state import CloudState, View
+from stratwidgets.widgets.state import View
 
 _CONTROLS = "inner_radius", "outer_radius", "dim", "min_persistence", "auto_threshold"
+_COLORS: dict[str, Callable[[Any], Coloring]] = {
+    "bar count": coloring.by_bar_count,
+    "score": coloring.by_value,
+    "local dimension": coloring.by_dimension,
+}
 
 
-class Parameters(NamedTuple):
-    """The controls as they stand, valid or not. No `min_persistence` means s - r."""
-
-    scale: Scale
-    min_persistence: float | None
-
-
-class Partition(NamedTuple):
-    labels: Ints
-    n_bars: Ints
-    annulus_sizes: Ints
-    doubt: str | None
-
-
-class ExplorerState(CloudState):
+class ExplorerState(ExportingState):
     """One cloud under the detector, for panels to share. It takes the arguments of `explore`."""
 
     inner_radius = traitlets.CFloat()
@@ -63,7 +47,7 @@ class ExplorerState(CloudState):
     COLORINGS = "label", "bar count", "score", "local dimension", "stratum", "local PCA"
     _FOCUS = "stratum"
     _FIT_TITLE = "Labelling the points"
-    DOWNLOADS = CloudState.DOWNLOADS | {
+    DOWNLOADS = ExportingState.DOWNLOADS | {
         "barcode.svg": "save_barcode",
         "barcode.pdf": "save_barcode",
     }
@@ -76,6 +60,7 @@ class ExplorerState(CloudState):
         outer_radius: float | None = None,
         dim: int | None = None,
         min_persistence: float | None = None,
+        max_annulus_size: int | None = None,
         metric: Metric = "euclidean",
         metric_params: dict[str, Any] | None = None,
         projection: Any = "auto",
@@ -86,16 +71,13 @@ class ExplorerState(CloudState):
         **read_options: Any,
     ) -> None:
         source = Source(X, metric, metric_params, **read_options)
-        self._no_scale = ""
-        try:
-            scale = choose_scale(source.search, inner_radius, outer_radius, dim, n_jobs)
-        except NoScaleError as error:
-            if error.nearest is None:
-                raise
-            scale, self._no_scale = error.nearest, str(error)
-        self._opening, self._radii_chosen = scale, inner_radius is None and outer_radius is None
-        threshold_for(scale, min_persistence)
+        self.analysis = Analysis(
+            source.search, inner_radius, outer_radius, dim, max_annulus_size, n_jobs
+        )
+        scale = self.analysis.opening
+        self.analysis.threshold(Parameters(scale, min_persistence))
         super().__init__(source, n_jobs)
+        self.memory = self.analysis.memory
         self._ratio: float | None = scale.inner / scale.outer
         self._adopt(Parameters(scale, min_persistence))
         self.projection, self.n_neighbors = projection, n_neighbors
@@ -114,21 +96,19 @@ class ExplorerState(CloudState):
     @property
     def strata(self) -> Any:
         """`stratify`'s result, at the current radii if the user has set them."""
-        return self.strata_at(self.parameters.scale)
+        return self.analysis.strata(self.parameters.scale)
 
     @property
     def doubt(self) -> str:
         """Why the result on show is not to be trusted, if there is a reason."""
-        if self.result is None:
-            return ""
-        if self._no_scale and self._opening == self.result.parameters.scale:
-            return self._no_scale
-        return self.result.fit.doubt or ""
+        return "" if self.result is None else self.result.fit.doubt
 
     def to_code(self) -> str:
         """Python lines that reproduce the current result with no widget."""
         (inner, outer, dim), threshold = self.parameters
-        shared = {} if self.source.metric == "euclidean" else {"metric": self.source.metric}
+        shared: dict[str, Any] = (
+            {} if self.source.metric == "euclidean" else {"metric": self.source.metric}
+        )
         shared |= {"metric_params": self.source.metric_params}
         radii = {"inner_radius": inner, "outer_radius": outer, "dim": dim}
 
@@ -138,14 +118,19 @@ class ExplorerState(CloudState):
             ]
             return f"sw.{function}(\n" + "".join(f"    {x},\n" for x in [first, *given] if x) + ")"
 
-        strata = self._strata_arguments(self.parameters.scale)
+        strata = self.analysis.strata_arguments(self.parameters.scale)
         more = {
             "score": f"scores = {call('MultiscaleDetector', dim=dim)}.fit(points).scores_",
             "local dimension": f"dims = {call('local_dimension', 'points')}",
             "stratum": f"strata = {call('stratify', 'points', **strata)}",
             "local PCA": f"pca = {call('LocalPCADetector', radius=outer, dim=dim)}.fit(points)",
         }
-        detector = call("GeometricAnomalyDetector", **radii, min_persistence=threshold)
+        detector = call(
+            "GeometricAnomalyDetector",
+            **radii,
+            min_persistence=threshold,
+            max_annulus_size=self.analysis.max_size,
+        )
         lines = [
             "import stratwidgets as sw\n",
             f"points = {self.source.as_code()}",
@@ -159,126 +144,47 @@ class ExplorerState(CloudState):
         """Write the selected point's barcode and diagram as SVG, PDF or PNG."""
         plot_barcode(self.inspect()).save(path)
 
-    def scale_curve(self, scale: Scale) -> tuple[Any, float | None]:
-        """The classes' shares at other radii with the same r/s, and the automatic radius."""
-        centre, automatic = self._anchor(self.checked(scale).dim)
-        inner = round(scale.inner / scale.outer, 6) * centre
-        return self._scale_curve(Scale(inner, centre, scale.dim)), automatic
-
-    def radius_sweep(self, scale: Scale) -> Any:
-        centre, _ = self._anchor(self.checked(scale).dim)
-        return self._radius_sweep(centre, round(scale.inner / scale.outer, 6), scale.dim)
-
-    @remembered
-    def _anchor(self, dim: int) -> tuple[float, float | None]:
-        """The radius around which to plot, and the automatic one if there is one."""
-        try:
-            automatic = choose_scale(self.search, dim=dim, n_jobs=self.n_jobs).outer
-        except NoScaleError:
-            return self._opening.outer, None
-        return automatic, automatic
-
-    @remembered
-    def _scale_curve(self, scale: Scale) -> Any:
-        return scale_curve(self.search, scale, n_jobs=self.n_jobs)
-
-    @remembered
-    def _radius_sweep(self, reference: float, ratio: float, dim: int) -> Any:
-        return radius_sweep(
-            self.search,
-            dim=dim,
-            cohomology_reference=reference,
-            radius_ratio=ratio,
-            n_jobs=self.n_jobs,
-        )
-
-    def checked(self, scale: Scale) -> Scale:
-        given_radii(scale.inner, scale.outer)
-        given_dim(scale.dim, self.search)
-        return scale
-
-    @remembered
-    def strata_at(self, scale: Scale) -> Any:
-        return stratify(self.search, **self._strata_arguments(scale), n_jobs=self.n_jobs)
-
-    def _strata_arguments(self, scale: Scale) -> dict[str, Any]:
-        """`stratify` does best with radii of its own, so it gets only those that the user set."""
-        if self._radii_chosen and scale == self._opening:
-            return {"dim": scale.dim}
-        return {"inner_radius": scale.inner, "outer_radius": scale.outer, "dim": scale.dim}
-
-    @remembered
-    def local_pca_at(self, scale: Scale) -> Ints:
-        detector = LocalPCADetector(radius=scale.outer, dim=scale.dim, n_jobs=self.n_jobs)
-        return detector.fit(self.search).labels_
-
-    @remembered
-    def _scores(self, dim: int) -> Any:
-        return MultiscaleDetector(dim=dim, n_jobs=self.n_jobs).fit(self.search).scores_
-
-    @remembered
-    def _local_dimension(self) -> Ints:
-        return local_dimension(self.search, n_jobs=self.n_jobs)
-
-    @remembered
-    def _bars(self, scale: Scale) -> AnnulusBars:
-        inner, outer, dim = scale
-        return annulus_bars(self.search, inner, outer, dim - 1, n_jobs=self.n_jobs, progress=True)
-
-    def _threshold(self, parameters: Parameters) -> float:
-        return threshold_for(self.checked(parameters.scale), parameters.min_persistence)
-
-    @remembered
     def fit_at(self, parameters: Parameters) -> Partition:
-        share = self._threshold(parameters) / parameters.scale.outer
-        bars = self._bars(parameters.scale)
-        n_bars = bars.count_longer(share)
-        labels = label_points(n_bars, bars.sizes)
-        return Partition(labels, n_bars, bars.sizes, doubt_about(labels, bars.sizes))
+        return self.analysis.partition(parameters)
 
     def _classes(self, fit: Partition) -> Coloring:
         return coloring.by_label(fit.labels)
 
-    def _coloring(self, parameters: Parameters, name: str, focus: Any) -> Coloring:
-        scale = parameters.scale
+    def _values(self, parameters: Parameters, name: str) -> Any:
+        """What one of `COLORINGS` colours by."""
+        analysis, scale = self.analysis, parameters.scale
         match name:
             case "bar count":
-                return coloring.by_bar_count(self.fit_at(parameters).n_bars)
+                return analysis.partition(parameters).n_bars
             case "score":
-                return coloring.by_value(self._scores(scale.dim))
+                return analysis.scores(scale.dim)
             case "local dimension":
-                return coloring.by_dimension(self._local_dimension())
+                return analysis.local_dimension()
             case "stratum":
-                return coloring.by_stratum(self.strata_at(scale), focus)
+                return analysis.strata(scale).labels
             case "local PCA":
-                return coloring.by_label(self.local_pca_at(scale))
-        return self._classes(self.fit_at(parameters))
+                return analysis.local_pca(scale)
+        return analysis.partition(parameters).labels
+
+    def _coloring(self, parameters: Parameters, name: str, focus: Any) -> Coloring:
+        if name == "stratum":
+            return coloring.by_stratum(self.analysis.strata(parameters.scale), focus)
+        return _COLORS.get(name, coloring.by_label)(self._values(parameters, name))
 
     def _columns(self, parameters: Parameters) -> dict[str, Any]:
-        fit, scale = self.fit_at(parameters), parameters.scale
-        names = np.array([label.name.lower() for label in Label])[fit.labels - min(Label)]
-        columns = {"label": fit.labels, "class": names, "n_bars": fit.n_bars}
+        fit, name = self.fit_at(parameters), self.color_by
+        classes = np.array([label.name.lower() for label in Label])[fit.labels - min(Label)]
+        columns = {"label": fit.labels, "class": classes, "n_bars": fit.n_bars}
         columns["annulus_size"] = fit.annulus_sizes
-        match self.color_by:
-            case "score":
-                columns["score"] = self._scores(scale.dim)
-            case "local dimension":
-                columns["local_dimension"] = self._local_dimension()
-            case "stratum":
-                columns["stratum"] = self.strata_at(scale).labels
-            case "local PCA":
-                columns["local_pca"] = self.local_pca_at(scale)
+        if name in self.COLORINGS[2:]:
+            columns[name.lower().replace(" ", "_")] = self._values(parameters, name)
         return columns
 
-    @remembered
     def _inspect(self, row: int, parameters: Parameters) -> Inspection:
-        return inspect_point(self.search, row, parameters.scale, self._threshold(parameters))
+        return self.analysis.inspect(row, parameters)
 
     def _first_point(self, parameters: Parameters) -> int:
-        """The point whose bars that count are the longest in all."""
-        bars = self._bars(parameters.scale)
-        counted = is_long(bars.lengths, self._threshold(parameters) / parameters.scale.outer)
-        return int(np.bincount(bars.owners[counted], bars.lengths[counted], minlength=1).argmax())
+        return self.analysis.plainest_point(parameters)
 
     def _selection_layers(self, view: View, inspection: Inspection) -> Iterable[Layer]:
         return selection_layers(view.projection, inspection)
@@ -327,6 +233,12 @@ class ExplorerState(CloudState):
     def _check_number(self, proposal: Any) -> Any:
         if proposal.value is not None and not np.isfinite(proposal.value):
             raise ValueError(f"{proposal.trait.name} must be finite; got {proposal.value}.")
+        if (
+            proposal.trait.name == "min_persistence"
+            and not self._mirroring
+            and proposal.value == self.min_persistence
+        ):
+            self.auto_threshold = False  # No change will be reported, but the user has set it.
         return proposal.value
 
     @validate("dim")

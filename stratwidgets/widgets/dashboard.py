@@ -1,6 +1,5 @@
 """The frame of both explorers: controls over a cloud, tabs beside it, and a status line."""
 
-from collections.abc import Callable
 from typing import Any, ClassVar
 
 import ipywidgets
@@ -14,7 +13,7 @@ from stratwidgets.widgets.reopening import Reopenable
 from stratwidgets.widgets.side_by_side import SideBySide
 from stratwidgets.widgets.state import CloudState
 
-PanelType = Callable[[Any], Any]
+PanelType = type[Panel[Any]]
 
 
 class Dashboard(CloudState, Reopenable):

@@ -40,7 +40,7 @@ def explore(X: Any, **options: Any) -> Explorer:
     X : array, list, data frame, mesh or path
         One point a row. Of a table, the coordinates are chosen as by `load_points`, and the
         other columns show on hover and can be coloured by.
-    inner_radius, outer_radius, dim, min_persistence, metric, metric_params, n_jobs
+    inner_radius, outer_radius, dim, min_persistence, max_annulus_size, metric, n_jobs, ...
         As for `GeometricAnomalyDetector`. What is left out is chosen.
     projection : str, tuple of columns, transformer or array
         The view above three dimensions: "auto" (Isomap), "pca", two or three columns,

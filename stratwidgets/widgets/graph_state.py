@@ -22,9 +22,10 @@ from stratwidgets.plotting.graph import (
     step_coloring,
 )
 from stratwidgets.plotting.scene import Layer
+from stratwidgets.widgets.exporting import ExportingState
 from stratwidgets.widgets.jobs import remembered
 from stratwidgets.widgets.source import Source
-from stratwidgets.widgets.state import CloudState, Result, View
+from stratwidgets.widgets.state import Result, View
 
 METHODS = "robust", "paper"
 N_STEPS = 6
@@ -35,7 +36,7 @@ class GraphParameters(NamedTuple):
     method: Any
 
 
-class GraphState(CloudState):
+class GraphState(ExportingState):
     """One cloud under graph reconstruction. It takes the arguments of `explore_graph`."""
 
     epsilon = traitlets.CFloat(1.0)
@@ -45,7 +46,7 @@ class GraphState(CloudState):
     )
 
     COLORINGS = "dimension", "stratum", "residual"
-    DOWNLOADS = CloudState.DOWNLOADS | dict.fromkeys(
+    DOWNLOADS = ExportingState.DOWNLOADS | dict.fromkeys(
         ("graph.graphml", "graph.vtp", "edges.csv"), "save_graph"
     )
     _FOCUS = "step"

@@ -111,11 +111,11 @@ class _Slot:
 
 
 def remembered(method: Method) -> Method:
-    """Keep a method's last result in `self._memory`. Threads that want the same one share it."""
+    """Keep a method's last result in `self.memory`. Threads that want the same one share it."""
 
     @wraps(method)
     def recall(self: Any, *arguments: Any) -> Any:
-        slot = self._memory.setdefault(method.__name__, _Slot())
+        slot = self.memory.setdefault(method.__name__, _Slot())
         while True:
             entry = slot.entry
             if entry is not None and all(map(_same, entry[0], arguments)):

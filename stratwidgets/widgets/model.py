@@ -34,7 +34,7 @@ class Model(HasTraits):
         self.panels: list[Any] = []
         self._undo: list[Undo] = []
         self._jobs: list[Job] = []
-        self._memory: dict[str, Any] = {}
+        self.memory: dict[str, Any] = {}
         self._mirroring = False
         super().__init__()
 
@@ -49,7 +49,7 @@ class Model(HasTraits):
                 self.panels[-1].close()
             while self._undo:
                 self._undo.pop()()
-            self._memory = {}
+            self.memory.clear()
             for name in self.trait_names(published=True):
                 self.set_trait(name, None)
 

@@ -25,6 +25,8 @@ class Reopenable(Model, ipywidgets.VBox):
     """
 
     _is_open = False
+    _view_count: int
+    layout: Any
 
     def _content(self) -> Any:
         raise NotImplementedError
@@ -54,7 +56,7 @@ class Reopenable(Model, ipywidgets.VBox):
             close_parts(self)
             ipywidgets.VBox.close(self)
             del self._repr_mimebundle_
-            self.children = ()
+            self.children = []
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
         self.reopen()

@@ -43,7 +43,7 @@ class SideBySide(Panel[State]):
     def _show(view: Any, legend: Legend, scene: Scene | None) -> None:
         moved = scene is not None and view.scene is not None and view.scene.space is not scene.space
         view.show(scene, reframe=moved)
-        legend.show(scene and scene.coloring)
+        legend.show(scene.coloring if scene else None)
 
     def close(self) -> None:
         if hasattr(self, "_link"):

@@ -1,9 +1,9 @@
 """What both explorers know: a cloud, how it is viewed and coloured, and what is selected in it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import traitlets
@@ -11,23 +11,15 @@ from traitlets import validate
 
 from stratwidgets._types import Ints
 from stratwidgets.inputs import as_count, as_row
-from stratwidgets.io import TABLE_SUFFIXES, atomic_path, save_table, table_polydata
-from stratwidgets.io.atomic import FilePath
 from stratwidgets.plotting import coloring
 from stratwidgets.plotting.camera import Camera
 from stratwidgets.plotting.closeup import highlight
 from stratwidgets.plotting.coloring import Coloring
-from stratwidgets.plotting.figure import FIGURE_SUFFIXES, Figure
-from stratwidgets.plotting.render import to_figure, to_plotter
 from stratwidgets.plotting.scene import MAX_DRAWN, Layer, Scene, Space
 from stratwidgets.projection import Projection, project
 from stratwidgets.widgets.jobs import remembered
 from stratwidgets.widgets.model import Model, Undo, published
-from stratwidgets.widgets.page import standalone_page
 from stratwidgets.widgets.source import Source
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,58 +59,10 @@ class CloudState(Model):
     #: The trait that picks a part of the result to show.
     _FOCUS: ClassVar[str]
     _FIT_TITLE: ClassVar[str]
-    #: The files that the export panel offers, and the method that writes each.
-    DOWNLOADS: ClassVar[dict[str, str]] = {
-        "labels.csv": "save_labels",
-        "labels.parquet": "save_labels",
-        "labels.vtp": "save_labels",
-        "view.png": "save_view",
-        "view.pdf": "save_view",
-        "view.html": "save_view",
-    }
 
     def __init__(self, source: Source, n_jobs: int | None) -> None:
         self.source, self.search, self.n_jobs = source, source.search, n_jobs
         super().__init__()
-
-    def to_frame(self) -> "pd.DataFrame":
-        """The user's table, with its index, and the current results as further columns."""
-        return self.source.cloud.with_results(self._columns(self.parameters))
-
-    def selection_frame(self) -> "pd.DataFrame":
-        """The rows of `to_frame()` that are in `selection`."""
-        return self.to_frame().iloc[self.selection]
-
-    def to_pyvista(self) -> Any:
-        """The points where they are shown, as `PolyData` that carries `to_frame()`'s columns."""
-        return table_polydata(self.to_frame(), self.current_view().space.points)
-
-    def to_code(self) -> str:
-        """Python lines that reproduce the current result with no widget."""
-        raise NotImplementedError
-
-    def save_labels(self, path: FilePath) -> None:
-        """Write `to_frame()` as CSV, Parquet, xlsx or VTP, as the suffix says."""
-        path = self.source.output(path, TABLE_SUFFIXES)
-        places = self.current_view().space.points if path.suffix.lower() == ".vtp" else None
-        save_table(self.to_frame(), path, places)
-
-    def save_view(self, path: FilePath) -> None:
-        """Write the main view as PNG, SVG or PDF, or as an HTML page in which it turns."""
-        path = self.source.output(path, (*FIGURE_SUFFIXES, ".html"))
-        if path.suffix.lower() != ".html":
-            return self.to_figure().save(path)
-        page = standalone_page(self.scene(), self.camera, self.hidden)
-        with atomic_path(path) as draft:
-            draft.write_text(page, encoding="utf-8")
-
-    def to_figure(self) -> Figure:
-        """The main view as a matplotlib figure."""
-        return to_figure([self.scene().without(self.hidden)], self.camera)
-
-    def to_plotter(self) -> Any:
-        """The main view as a PyVista plotter."""
-        return to_plotter(self.scene().without(self.hidden), self.camera)
 
     @property
     def doubt(self) -> str:
@@ -141,10 +85,15 @@ class CloudState(Model):
 
     def next_point(self, name: Any = None) -> None:
         """Select the next row of a class, by default of the selected point's own."""
-        self.move(1, name)
+        self._go(1, name, self._classes(self.fit_at(self.parameters)))
 
     def previous_point(self, name: Any = None) -> None:
-        self.move(-1, name)
+        self._go(-1, name, self._classes(self.fit_at(self.parameters)))
+
+    def move(self, by: int, name: Any = None) -> None:
+        """Go forth (1) or back (-1) within a class as it is on show. This waits for no fit."""
+        if (result := self.result) is not None:
+            self._go(by, name, result.classes)
 
     def describe(self, row: int) -> str:
         """A point's row, class and own columns, a line each."""
@@ -170,21 +119,15 @@ class CloudState(Model):
 
     def _start(self) -> list[Undo]:
         settings = "parameters", "color_by", self._FOCUS
-        show_view, show_point = (
-            partial(self.set_trait, "view"),
-            partial(self.set_trait, "inspection"),
-        )
         return [
             self.compute(self._FIT_TITLE, settings, self._result, self._show_result),
-            self.compute(
-                "Projecting", ("projection", "n_neighbors"), self._view, self._keep(show_view)
-            ),
+            self.compute("Projecting", ("projection", "n_neighbors"), self._view, self._show_view),
             # After new parameters the colours go first. A click waits for nothing.
             self.compute(
                 "Inspecting the point",
                 ("selected", "parameters"),
                 lambda row, parameters: None if row is None else self._inspect(row, parameters),
-                show_point,
+                partial(self.set_trait, "inspection"),
                 after=("selected", "result", "error"),
             ),
             self.follow(("selected", "result"), self._name_class),
@@ -202,9 +145,6 @@ class CloudState(Model):
         raise NotImplementedError
 
     def _coloring(self, parameters: Any, name: str, focus: Any) -> Coloring:
-        raise NotImplementedError
-
-    def _columns(self, parameters: Any) -> dict[str, Any]:
         raise NotImplementedError
 
     def _inspect(self, row: int, parameters: Any) -> Any:
@@ -241,14 +181,11 @@ class CloudState(Model):
         if result is not None and self.selected is None:
             self.selected = self._first_point(result.parameters)
 
-    @staticmethod
-    def _keep(publish: Callable[[Any], None]) -> Callable[[Any], None]:
-        return lambda value: None if value is None else publish(value)
+    def _show_view(self, view: View | None) -> None:
+        if view is not None:  # After a bad choice the last picture stays.
+            self.set_trait("view", view)
 
-    def move(self, by: int, name: Any = None) -> None:
-        """Go forth (1) or back (-1) within a class, as the classes are on show."""
-        result = self.result
-        classes = result.classes if result else self._classes(self.fit_at(self.parameters))
+    def _go(self, by: int, name: Any, classes: Coloring) -> None:
         names, here = [swatch.name for swatch in classes.swatches], self.selected or 0
         name = names[classes.codes[here]] if name is None else _class_name(name)
         if name not in names:
@@ -268,7 +205,7 @@ class CloudState(Model):
     def _go_to_class(self, change: Any) -> None:
         if not self._mirroring:
             try:
-                self.next_point(change.new)
+                (partial(self.move, 1) if self.result else self.next_point)(change.new)
             finally:
                 self._name_class()
 

@@ -85,7 +85,6 @@ class Notebook:
         )
         self.errors, self.requests = [], []
         page.set_default_timeout(1000 * PATIENCE)
-        page.on("pageerror", lambda error: self.errors.append(str(error)))
         page.on("request", lambda request: self.requests.append(request.url))
         path = f"lab/workspaces/{self.name[:8]}/tree" if app == "lab" else "notebooks"
         page.goto(f"{server.url}{path}/{self.name}?token={server.token}")
@@ -93,6 +92,8 @@ class Notebook:
         page.wait_for_selector(
             ".jp-Notebook-ExecutionIndicator[data-status=idle]", state="attached"
         )
+        # Notebook 7 raises errors of its own while it starts.
+        page.on("pageerror", lambda error: self.errors.append(error.stack))
         self.client = BlockingKernelClient()
         file = server.folder / f"runtime/kernel-{self.session['kernel']['id']}.json"
         self.client.load_connection_file(str(file))

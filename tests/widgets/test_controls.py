@@ -9,7 +9,7 @@ from stratwidgets.widgets import (
     BarcodePanel,
     ExplorerState,
     PartitionPanel,
-    anomaly_state,
+    analysis,
 )
 from tests.widgets.tools import all_text, class_names, control, detect, drawn_names
 
@@ -48,6 +48,20 @@ def test_a_threshold_that_is_set_stays_until_it_is_released(explorer, planes):
     assert explorer.min_persistence == pytest.approx(0.12)
 
 
+def test_setting_the_threshold_to_its_own_value_holds_it(explorer):
+    explorer.min_persistence = held = explorer.min_persistence
+    explorer.outer_radius = 0.36
+    assert explorer.min_persistence == held
+
+
+def test_thinning_is_the_detectors_and_its_error_shows(opened, planes):
+    explorer = opened(planes, max_annulus_size=40)
+    detector = detect(planes, explorer, max_annulus_size=40)
+    np.testing.assert_array_equal(explorer.labels, detector.labels_)
+    assert f"up to {detector.thinning_error_.max():.3g}" in all_text(explorer)
+    assert "max_annulus_size=40" in explorer.to_code()
+
+
 def test_both_radii_can_be_set_at_once_or_in_either_order(explorer):
     with explorer.hold_trait_notifications():
         explorer.outer_radius, explorer.inner_radius = 0.5, 0.4
@@ -59,7 +73,7 @@ def test_both_radii_can_be_set_at_once_or_in_either_order(explorer):
 
 def test_the_threshold_alone_recomputes_no_barcode(explorer, monkeypatch):
     before = explorer.labels
-    monkeypatch.delattr(anomaly_state, "annulus_bars")
+    monkeypatch.delattr(analysis, "annulus_bars")
     explorer.min_persistence = 0.02
     explorer.wait()
     assert (explorer.labels != before).any()

@@ -13,7 +13,7 @@ from ipywidgets.widgets.widget import _instances
 
 import stratwidgets as sw
 from stratwidgets.parallel import CancelledError, checkpoint, run_tasks
-from stratwidgets.widgets import BarcodePanel, PartitionPanel, anomaly_state
+from stratwidgets.widgets import BarcodePanel, PartitionPanel, analysis
 from tests.widgets.tools import class_names, detect, drawn_names
 
 ENDLESS = 0.39
@@ -23,7 +23,7 @@ ENDLESS = 0.39
 def endless(monkeypatch):
     """Makes a fit at the radius ENDLESS run until it is cancelled. Gives two events."""
     started, cancelled = threading.Event(), threading.Event()
-    real = anomaly_state.annulus_bars
+    real = analysis.annulus_bars
 
     def wait_for_cancellation():
         started.set()
@@ -39,7 +39,7 @@ def endless(monkeypatch):
             run_tasks([lambda: cancelled.wait(0.3), wait_for_cancellation], n_jobs=1)
         return real(search, inner, outer, *arguments, **options)
 
-    monkeypatch.setattr(anomaly_state, "annulus_bars", bars)
+    monkeypatch.setattr(analysis, "annulus_bars", bars)
     return started, cancelled
 
 
@@ -106,6 +106,8 @@ def test_an_observer_may_wait_and_read_the_labels(explorer, planes, trait):
 
 @pytest.mark.parametrize("name", ["explore", "explore_graph", "playground"])
 def test_closing_leaves_no_widget_thread_or_memory(name, planes):
+    threads = set(threading.enumerate())
+
     def use():
         graph = sw.datasets.sample_graph(sw.datasets.example_graph_2d(), 0.1)
         data = {"explore": [planes], "explore_graph": [graph], "playground": []}[name]
@@ -113,9 +115,9 @@ def test_closing_leaves_no_widget_thread_or_memory(name, planes):
         for tab in getattr(widget, "TABS", ()):
             widget.tab = tab
         widget.close()
-        for thread in threading.enumerate():
-            if thread.name == "stratwidgets":
-                thread.join()
+        for thread in set(threading.enumerate()) - threads:
+            thread.join(60)
+            assert not thread.is_alive()
         return weakref.ref(widget)
 
     use()  # The first one brings the shared library.

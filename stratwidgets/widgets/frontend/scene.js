@@ -123,12 +123,13 @@ export function scene(model, el) {
 
   const resized = new ResizeObserver(redraw);
   resized.observe(frame);
-  // The style sheet turns a change of theme into this event.
-  frame.ontransitionend = redraw;
+  const rethemed = new MutationObserver(redraw);
+  rethemed.observe(document.body, { attributeFilter: ["data-jp-theme-name"] });
 
   return () => {
     cancelAnimationFrame(frameId);
     resized.disconnect();
+    rethemed.disconnect();
     leave(canvas);
   };
 }

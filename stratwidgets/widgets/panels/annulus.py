@@ -42,7 +42,7 @@ class AnnulusPanel(Panel[ExplorerState]):
     def _show(self, scene: Scene | None) -> None:
         centre = None if scene is None or scene.rows is None else int(scene.rows[-1])
         self.view.show(scene, reframe=centre != self._framed)
-        self.legend.show(scene and scene.coloring)
+        self.legend.show(scene.coloring if scene else None)
         self._framed = centre
 
     def _filtration_controls(self) -> Any:

@@ -28,6 +28,6 @@ class BallPanel(Panel[GraphState]):
         scene, point = drawn or (None, None)
         index = point.index if point else None
         self.view.show(scene, reframe=index != self._framed)
-        self.legend.show(scene and scene.coloring)
+        self.legend.show(scene.coloring if scene else None)
         self.verdict.value = text(point.verdict if point else "", "sw-verdict")
         self._framed = index

@@ -6,7 +6,8 @@ from typing import Any
 from stratwidgets.plotting.coloring import by_label
 from stratwidgets.plotting.curves import sweep_figure
 from stratwidgets.plotting.scene import Scene
-from stratwidgets.widgets.anomaly_state import ExplorerState, Parameters
+from stratwidgets.widgets.analysis import Parameters
+from stratwidgets.widgets.anomaly_state import ExplorerState
 from stratwidgets.widgets.panel import note
 from stratwidgets.widgets.radius_plot import RadiusPlot, rendered
 from stratwidgets.widgets.side_by_side import SideBySide
@@ -26,9 +27,11 @@ class ComparisonPanel(SideBySide[ExplorerState]):
 
     def _scene(self, side: int, parameters: Parameters, view: View) -> Scene:
         state = self.state
-        labels = state.local_pca_at(parameters.scale) if side else state.fit_at(parameters).labels
+        labels = (
+            state.analysis.local_pca(parameters.scale) if side else state.fit_at(parameters).labels
+        )
         return Scene(view.space, by_label(labels))
 
     def _curves(self, parameters: Parameters) -> Any:
-        sweep = self.state.radius_sweep(parameters.scale)
+        sweep = self.state.analysis.radius_sweep(parameters.scale)
         return rendered(sweep_figure(sweep, parameters.scale.outer, on_page=True))

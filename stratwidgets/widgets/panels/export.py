@@ -8,14 +8,14 @@ from typing import Any
 
 import ipywidgets
 
+from stratwidgets.widgets.exporting import ExportingState
 from stratwidgets.widgets.panel import Panel, note, text
-from stratwidgets.widgets.state import CloudState
 from stratwidgets.widgets.views import Actions
 
 _COPY = "Copy as code"
 
 
-class ExportPanel(Panel[CloudState]):
+class ExportPanel(Panel[ExportingState]):
     """Downloads, and the code that reproduces the result."""
 
     def _build(self) -> Sequence[Any]:

@@ -6,7 +6,8 @@ from typing import Any
 from stratwidgets.anomalies.inspection import Inspection
 from stratwidgets.anomalies.profiles import bar_profile
 from stratwidgets.plotting.curves import profile_figure, shares_figure
-from stratwidgets.widgets.anomaly_state import ExplorerState, Parameters
+from stratwidgets.widgets.analysis import Parameters
+from stratwidgets.widgets.anomaly_state import ExplorerState
 from stratwidgets.widgets.panel import Panel, note, text
 from stratwidgets.widgets.radius_plot import RadiusPlot, rendered
 
@@ -27,8 +28,9 @@ class ScalePanel(Panel[ExplorerState]):
         return [note("Click a plot to set the outer radius."), self.shares, heading, self.profile]
 
     def _shares(self, parameters: Parameters) -> Any:
-        curve, automatic = self.state.scale_curve(parameters.scale)
-        return rendered(shares_figure(curve, parameters.scale.outer, automatic, on_page=True))
+        analysis, scale = self.state.analysis, parameters.scale
+        curve, automatic = analysis.scale_curve(scale), analysis.automatic_radius(scale.dim)
+        return rendered(shares_figure(curve, scale.outer, automatic, on_page=True))
 
     def _profile(self, point: Inspection | None) -> Any:
         if point is None:

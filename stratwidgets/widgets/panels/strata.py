@@ -23,7 +23,7 @@ class StrataPanel(Panel[ExplorerState]):
         return [note("Click a stratum to see it alone, and again to see all."), self.listing]
 
     def _entries(self, parameters: Any, alone: int | None) -> list[dict[str, Any]]:
-        strata = self.state.strata_at(parameters.scale)
+        strata = self.state.analysis.strata(parameters.scale)
         entries = []
         for number, (name, color, _) in enumerate(stratum_swatches(strata)[:_MAX_LISTED]):
             detail = f"dim {strata.dims[number]}, {strata.sizes[number]:,} points"
