@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.ticker import LogLocator, NullLocator
 
+from stratwidgets.anomalies.labels import Label
 from stratwidgets.anomalies.parameters import Scale
 from stratwidgets.plotting.coloring import BLUE, LABEL_SWATCHES, VERMILION, hue
 from stratwidgets.plotting.figure import Figure
@@ -17,14 +18,12 @@ def shares_figure(
     figure, axes = _radius_axes(4.4, 2.15, "share of points", on_page)
     for label, shares in curve.shares.items():
         swatch = LABEL_SWATCHES[label]
-        if np.any(shares):
+        if label != Label.ISOLATED:
             axes.plot(curve.radii, shares, ".-", color=swatch.color, label=swatch.name)
     axes.set_ylim(0, 1.03)
-    _finish(figure, axes, curve.radii, current)
     if automatic is not None:
-        place = {"xy": (automatic, 0.5), "color": figure.ink, "va": "center", "ha": "right"}
-        axes.axvline(automatic, color=figure.ink, linestyle=":", linewidth=1.2)
-        axes.annotate("automatic ", rotation=90, size=8, **place)
+        axes.plot(automatic, 1, "v", color=figure.ink, clip_on=False, label="automatic")
+    _finish(figure, axes, curve.radii, current)
     return figure
 
 
