@@ -1,11 +1,13 @@
 """How well the detectors label shapes of known geometry when they are given no arguments.
 
-Words on the command line choose suites: `python -m benchmarks.accuracy surfaces curves`.
-`seed=N` sets the seed, and `cases` adds a row for each cloud. The rules were tuned on seeds 1 to 9.
+Words on the command line choose suites, detectors and seeds, and `cases` adds a row for each cloud:
+`python -m benchmarks.accuracy curves MultiscaleDetector 100 101 cases`.
+The rules were tuned on seeds below 10.
 """
 
 import sys
 import warnings
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -39,10 +41,9 @@ SUITES = {
     "sparse": (SURFACES, {"n_points": 1500}, list(CONDITIONS)),
     "curves": (IN_ANY_DIM, {"n_points": 1500, "dim": 1}, list(CONDITIONS)),
     "dense": (SURFACES, {"n_points": 50_000}, ["clean", "noise"]),
-    "solids": (IN_ANY_DIM, {"n_points": 6000, "dim": 3}, ["clean"]),
+    "solids": (IN_ANY_DIM, {"n_points": 4000, "dim": 3}, ["clean"]),
 }
-QUICK_SUITES = ["surfaces", "sparse", "curves"]
-DETECTORS = [sw.GeometricAnomalyDetector, sw.MultiscaleDetector, sw.LocalPCADetector]
+DETECTORS = ["GeometricAnomalyDetector", "MultiscaleDetector", "LocalPCADetector"]
 
 
 class Tally(NamedTuple):
@@ -86,38 +87,30 @@ def summary(cases, controls):
     ]
 
 
-def rows(suite, seed, each_case):
+def rows(suite, seeds, detectors, each_case):
     shapes, arguments, conditions = SUITES[suite]
-    for detector in DETECTORS:
+    for detector in detectors:
         cases, controls, refused = [], [], 0
-        for shape in shapes:
-            for condition in conditions:
-                sample = getattr(sw.datasets, shape)(
-                    seed=seed, **arguments, **CONDITIONS[condition]
-                )
-                try:
-                    found = tally(detector(progress=False).fit(sample), sample)
-                except sw.NoScaleError:
-                    refused += 1
-                    continue
-                is_control = np.isinf(sample.singular_distance).all()
-                (controls if is_control else cases).append(found)
-                if each_case:
-                    yield [
-                        f"{shape}, {condition}",
-                        detector.__name__,
-                        *summary([found], [found]),
-                        "",
-                    ]
-        yield [suite, detector.__name__, *summary(cases, controls), str(refused)]
+        for shape, condition, seed in product(shapes, conditions, seeds):
+            sample = getattr(sw.datasets, shape)(seed=seed, **arguments, **CONDITIONS[condition])
+            try:
+                found = tally(detector(progress=False).fit(sample), sample)
+            except sw.NoScaleError:
+                refused += 1
+                continue
+            (controls if np.isinf(sample.singular_distance).all() else cases).append(found)
+            if each_case:
+                yield [f"{shape}, {condition}", detector.__name__, *summary([found], [found]), ""]
+        yield [suite, detector.__name__, *summary(cases, controls), refused]
 
 
 def main(words):
     warnings.simplefilter("ignore", sw.ScaleWarning)
-    seed = next((int(word[5:]) for word in words if word.startswith("seed=")), 100)
-    suites = [word for word in words if word in SUITES] or QUICK_SUITES
+    seeds = [int(word) for word in words if word.isdigit()] or [100]
+    suites = [word for word in words if word in SUITES] or ["surfaces", "sparse", "curves"]
+    detectors = [getattr(sw, name) for name in [n for n in DETECTORS if n in words] or DETECTORS]
     header = ["Suite", "Detector", "Precision", "Recall", "False intersection", "False boundary"]
-    found = (row for suite in suites for row in rows(suite, seed, "cases" in words))
+    found = (row for suite in suites for row in rows(suite, seeds, detectors, "cases" in words))
     print_table([*header, "AUC", "Refused"], found)
 
 

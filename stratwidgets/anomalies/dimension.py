@@ -9,19 +9,21 @@ from typing import Any
 import numpy as np
 
 from stratwidgets._types import Floats, Ints
-from stratwidgets.anomalies.sampling import in_blocks, make_cover, shuffled_rows
+from stratwidgets.anomalies.sampling import fill_dips, in_blocks, make_cover, shuffled_rows
 from stratwidgets.anomalies.spectra import variance_shares
 from stratwidgets.neighbors import Metric, Neighborhoods, Search, make_search
 from stratwidgets.parallel import run_tasks
 
 _AXES = 12  # Higher dimensions are not told apart.
 _CLEAR_GAP = 0.12  # The variance along one axis, over that along the one before.
-_FAINT_GAP = 0.3
+# Where no gap is clear, a faint one counts: more readily if the cloud cannot simply fill its space.
+_FAINT_GAP, _FAINT_GAP_IN_MANY_AXES = 0.24, 0.4
 _FEWEST_NEIGHBORS = 20
 _MOST_NEIGHBORS = 5120
 _MOST_MEMBERS = 160  # A larger ball is thinned to this many points.
 _SAMPLE_SIZE = 64
 _STRIDE = 5
+_BAND_CENTRES = 40
 
 
 def local_dimension(
@@ -34,7 +36,7 @@ def local_dimension(
     """The dimension of the cloud near each point: 1 on a curve, 2 on a surface, and so on.
 
     It is read in the smallest ball whose principal variances have a clear gap, and neighbours
-    then vote. Where pieces cross, it can be the dimension that they span together.
+    then vote. Where pieces cross it is their own dimension, unless the band is very thick.
 
     Parameters
     ----------
@@ -53,8 +55,9 @@ def local_dimension(
     parts = np.array_split(cover.centres, 1 + len(cover.centres) // 500)
     tasks = [lambda part=part: _dimensions(search, part, rank, pooled=False) for part in parts]
     dims = np.concatenate(run_tasks(tasks, n_jobs=n_jobs))
-    found = np.unique(dims)
-    return np.asarray(found[cover.spread(1.0 * (dims[:, None] == found)).argmax(axis=1)])
+    # Crossing pieces span more dimensions than they have, but only in a thin band.
+    dims = -fill_dips(search.subset(cover.centres), -cover.vote(dims)[cover.centres], _BAND_CENTRES)
+    return cover.vote(dims)
 
 
 def typical_dimension(search: Search, rows: Ints | None = None) -> int:
@@ -66,7 +69,8 @@ def typical_dimension(search: Search, rows: Ints | None = None) -> int:
 def _dimensions(search: Search, centres: Ints, rank: int, *, pooled: bool) -> Ints:
     """Each centre's dimension. With `pooled`, all go by the median of their spectra."""
     dims = np.zeros(len(centres), dtype=np.int64)
-    best_gaps = np.full(len(centres), _FAINT_GAP)
+    faint = _FAINT_GAP if rank <= 3 else _FAINT_GAP_IN_MANY_AXES
+    best_gaps = np.full(len(centres), faint)
     pending = np.arange(len(centres))
     count = min(_FEWEST_NEIGHBORS, len(search))
     most = max(count, min(len(search) // 9, _MOST_NEIGHBORS))
@@ -77,11 +81,12 @@ def _dimensions(search: Search, centres: Ints, rank: int, *, pooled: bool) -> In
         # Past the rank of the whole cloud, or of so few points, a gap says nothing.
         n_axes = min(rank, max(count // 2, 2))
         before, after = shares[:, : n_axes - 1], shares[:, 1:n_axes]
-        gaps = np.divide(after, before, out=np.ones_like(before), where=before > 0)
+        telling = before > _CLEAR_GAP * shares[:, :1]  # Nor does one after a minor axis.
+        gaps = np.divide(after, before, out=np.ones_like(before), where=telling)
         gaps = np.column_stack([np.maximum(gaps, _CLEAR_GAP), np.ones(len(pending))])
         gap, best = gaps.min(axis=1), best_gaps[pending]
         filled = np.minimum(np.sum(shares > 1e-9, axis=1), rank)
-        otherwise = np.where(best < _FAINT_GAP, dims[pending], filled)
+        otherwise = np.where(best < faint, dims[pending], filled)
         dims[pending] = np.where(gap < best, 1 + gaps.argmin(axis=1), otherwise)
         best_gaps[pending] = np.minimum(gap, best)
         pending, count = pending[gap > _CLEAR_GAP], 2 * count

@@ -108,7 +108,7 @@ def flattest_radius(search: Search, dim: int, threshold: float, n_jobs: int | No
     for radius in np.median(neighbor_radii(search, centres, counts), axis=1):
         if radius > 0:
             scores = residuals(search, radius, dim, centres=centres, n_jobs=n_jobs)
-            share = np.mean(scores[centres] > threshold)
+            share = float(np.mean(scores[centres] > threshold))
             if share < fewest:
                 best, fewest = float(radius), share
             elif fewest < 0.5:

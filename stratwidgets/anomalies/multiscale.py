@@ -10,7 +10,7 @@ from stratwidgets._types import Floats
 from stratwidgets.anomalies.balls import Balls, map_balls
 from stratwidgets.anomalies.labels import Label
 from stratwidgets.anomalies.parameters import given_dim
-from stratwidgets.anomalies.sampling import in_blocks, lots_from, make_cover, shuffled_rows
+from stratwidgets.anomalies.sampling import fill_dips, lots_from, make_cover, shuffled_rows
 from stratwidgets.anomalies.scale import NoScaleError, choose_dim
 from stratwidgets.anomalies.survey import survey
 from stratwidgets.inputs import as_count
@@ -18,7 +18,7 @@ from stratwidgets.neighbors import Metric, Search
 
 _BALL_SHARES = (0.42, 0.6, 0.85)  # The sizes of the balls, as shares of `n_neighbors`.
 _CENTRES_PER_BALL = 35
-_CLOSING_CENTRES = 25
+_DIP_CENTRES = 25
 # By dimension: r / s, and the least lengths of a first and a second bar that count, over s.
 _BARS = {1: (0.72, 0.6, 0.42), 2: (0.72, 0.28, 0.165), 3: (0.82, 0.16, 0.08)}
 _SPLIT, _SPLIT_SPHERE = 0.55, 0.1
@@ -91,8 +91,10 @@ class MultiscaleDetector(CloudEstimator):
             progress=self.progress,
         )
         scores, spheres, radii = cover.spread(measured).T
-        closed = _close(search.subset(cover.centres), scores[cover.centres])
-        self.scores_ = np.maximum(scores, cover.spread(closed))
+        # Sheets that touch, or cross at a small angle, look like one sheet at the very place,
+        # and show as two only on either side of it.
+        filled = fill_dips(search.subset(cover.centres), scores[cover.centres], _DIP_CENTRES)
+        self.scores_ = np.maximum(scores, cover.spread(filled))
         self.labels_ = np.select(
             [radii == 0, self.scores_ > 1, spheres > 1],
             [Label.ISOLATED, Label.INTERSECTION, Label.MANIFOLD],
@@ -121,15 +123,3 @@ def _split(balls: Balls, count: int, ratio: float) -> Floats:
     """By how much the annulus's widest gap exceeds its next one, and the widest in its ball."""
     widest, following = balls.longest_bars(count, ratio, 0).T
     return np.asarray(widest - np.maximum(following, balls.longest_bars(count, 0.0, 0)[:, 0]))
-
-
-def _close(centres: Search, scores: Floats) -> Floats:
-    """Raise each dip that is narrower than a ball to the scores around it.
-
-    Sheets that touch, or cross at a small angle, look like one sheet at the very place, and
-    show as two only on either side of it.
-    """
-    count = min(_CLOSING_CENTRES, len(centres))
-    blocks = in_blocks(np.arange(len(centres)), count)
-    near = np.concatenate([centres.nearest(block, count)[1] for block in blocks])
-    return np.asarray(scores[near].max(axis=1)[near].min(axis=1))

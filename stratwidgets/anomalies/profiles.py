@@ -11,7 +11,7 @@ from stratwidgets.anomalies.labels import Label, label_points
 from stratwidgets.anomalies.parameters import Scale
 from stratwidgets.anomalies.sampling import shuffled_rows
 from stratwidgets.inputs import as_row
-from stratwidgets.neighbors import Search
+from stratwidgets.neighbors import EuclideanSearch, Search
 from stratwidgets.persistence import max_set_size
 
 #: The radii, as multiples of the scale's own.
@@ -44,7 +44,7 @@ def scale_curve(search: Search, scale: Scale, n_jobs: int | None = None) -> Scal
     ratio, shuffled = scale.inner / scale.outer, shuffled_rows(search)
     radii, counts = [], []
     for radius in scale.outer * _FACTORS:
-        seconds = seconds_each(search, shuffled[:_FEWEST_CENTRES], ratio, radius, scale.dim)
+        seconds = barcode_seconds(search, shuffled[:_FEWEST_CENTRES], ratio, radius, scale.dim)
         affordable = int(_CURVE_SECONDS / seconds)
         if affordable < (_FEWEST_CENTRES / 4 if radius > scale.outer else 1):
             break
@@ -68,7 +68,7 @@ def bar_profile(search: Search, index: int, scale: Scale, n_jobs: int | None = N
     radii, lengths = [], []
     for radius in scale.outer * _FACTORS:
         limit = _PROFILE_SECONDS * (1 if radius > scale.outer else 20)
-        if seconds_each(search, centre, ratio, radius, scale.dim) > limit:
+        if barcode_seconds(search, centre, ratio, radius, scale.dim) > limit:
             break
         annulus = next(search.annuli(centre, ratio * radius, radius))
         starts, bars = set_barcodes(search, annulus, scale.dim - 1)
@@ -77,10 +77,11 @@ def bar_profile(search: Search, index: int, scale: Scale, n_jobs: int | None = N
     return BarProfile(np.array(radii), np.reshape(lengths, (-1, _N_BARS)))
 
 
-def seconds_each(search: Search, centres: Ints, ratio: float, radius: float, dim: int) -> float:
+def barcode_seconds(search: Search, centres: Ints, ratio: float, radius: float, dim: int) -> float:
     """A fixed estimate of one barcode's time at this radius; infinite near the limit of size."""
     chunks = search.annuli(centres, ratio * radius, radius)
     sizes = np.concatenate([chunk.sizes for chunk in chunks]).astype(float)
     if sizes.max() > max_set_size(dim - 1) / 2:
         return np.inf
-    return float(np.mean(2e-6 + (6e-9 * sizes**2 if dim <= 2 else 2e-8 * sizes**dim)))
+    overhead = 2e-6 if isinstance(search, EuclideanSearch) and dim <= 2 else 2e-4
+    return float(overhead + np.mean(6e-9 * sizes**2 if dim <= 2 else 4e-8 * sizes**dim))

@@ -1,9 +1,10 @@
 """Samples of a cloud that are the same on every run, and the way from a sample to all points."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.spatial import KDTree
 
@@ -29,7 +30,7 @@ def shuffled_rows(search: Search) -> Ints:
 
 
 def lots_from(shuffled: Ints) -> Floats:
-    """Each row's place in the shuffled order, from 0 to 1. Those below p are a sample of share p."""
+    """Each row's place in the shuffled order, from 0 to 1: those below p are a sample."""
     lots = np.empty(len(shuffled))
     lots[shuffled] = np.arange(len(shuffled)) / len(shuffled)
     return lots
@@ -65,6 +66,15 @@ def in_blocks(rows: Ints, entries_each: int) -> Iterator[Ints]:
         yield rows[start : start + step]
 
 
+def fill_dips(search: Search, values: NDArray[Any], count: int) -> NDArray[Any]:
+    """Raise each dip in which no ball of `count` points fits to the values around it."""
+    count = min(count, len(search))
+    blocks = in_blocks(np.arange(len(search)), count)
+    near = np.concatenate([search.nearest(block, count)[1] for block in blocks])
+    # Nearness is not mutual, so without this a peak could sink.
+    return np.asarray(np.maximum(values, values[near].max(axis=1)[near].min(axis=1)))
+
+
 class Cover(NamedTuple):
     """A sample of centres, at which to measure something that varies slowly over the cloud."""
 
@@ -74,6 +84,11 @@ class Cover(NamedTuple):
     def spread(self, values: Floats) -> Floats:
         """For every point, a weighted mean of the values at the centres near it."""
         return np.asarray(self.weights @ values)
+
+    def vote(self, values: Ints) -> Ints:
+        """For every point, the commonest of the values at the centres near it."""
+        found = np.unique(values)
+        return np.asarray(found[self.spread(1.0 * (values[:, None] == found)).argmax(axis=1)])
 
 
 def make_cover(search: Search, shuffled: Ints, stride: float) -> Cover:

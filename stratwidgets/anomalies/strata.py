@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -85,20 +85,18 @@ def stratify(
     dim, metric, metric_params, n_jobs
         As for `GeometricAnomalyDetector`.
     """
-    search = make_search(X, metric, metric_params)
+    search, copies = _without_repeats(make_search(X, metric, metric_params))
     shuffled = shuffled_rows(search)
     count, dim = _ball_size(search, shuffled, given_radii(inner_radius, outer_radius), dim, n_jobs)
-    found = MultiscaleDetector(dim=dim, n_neighbors=count, n_jobs=n_jobs, progress=False).fit(
-        search
-    )
-    # One wide gap in the sample breaks a curve, so curves need longer links.
-    links = Links(
-        search, int(np.clip(0.6 * count, 6, 40) if dim == 1 else np.clip(count / 8, 9, 20))
-    )
+    found = MultiscaleDetector(dim=dim, n_neighbors=count, n_jobs=n_jobs, progress=False)
+    found.fit(search)
+    links = _links(search, count, dim)
     bands = Bands(search, links, found.radii_, count, lots_from(shuffled), n_jobs)
 
     classes = np.where(links.outliers, Label.ISOLATED, found.labels_)
-    labels, dims, kinds = np.full(len(search), -1), [], []
+    labels = np.full(len(search), -1)
+    dims: list[int] = []
+    kinds: list[str] = []
     for pieces, level, kind in _levels(bands, classes, dim):
         labels[pieces >= 0] = len(dims) + pieces[pieces >= 0]
         dims += [level] * (pieces.max() + 1)
@@ -106,7 +104,17 @@ def stratify(
     # What is left joins the nearest stratum, unless that is far away.
     distances, nearest = links.reach(labels >= 0, classes != Label.ISOLATED)
     labels = np.where((nearest >= 0) & (distances <= found.radii_[nearest]), labels[nearest], -1)
-    return _describe(links, labels, np.array(dims, dtype=np.int64), np.array(kinds, dtype=str))
+    return _describe(
+        links, labels, copies, np.array(dims, dtype=np.int64), np.array(kinds, dtype=str)
+    )
+
+
+def _without_repeats(search: Search) -> tuple[Search, Ints]:
+    """The distinct points, and each row's place among them. Repeats would use up links."""
+    _, firsts, copies = np.unique(search.points, axis=0, return_index=True, return_inverse=True)
+    if len(firsts) == len(search):
+        return search, np.arange(len(search))
+    return search.subset(firsts), copies.ravel()
 
 
 def _ball_size(
@@ -126,31 +134,39 @@ def _ball_size(
     return min(round(count), max(len(search), 4)), dim
 
 
+def _links(search: Search, count: int, dim: int) -> Links:
+    # One wide gap in the sample breaks a curve, so curves need longer links.
+    n_links = np.clip(0.6 * count, 6, 40) if dim == 1 else np.clip(count / 8, 9, 20)
+    return Links(search, int(n_links))
+
+
 def _levels(bands: Bands, labels: Ints, dim: int) -> Iterator[_Level]:
     """The strata, a dimension and a kind at a time. Small pieces are faults of the labels."""
-    links, count = bands.links, bands.count
-    crossing, ending = labels == Label.INTERSECTION, labels == Label.BOUNDARY
-    junctions = links.pieces(crossing, count // 8) >= 0
+    links, count, ending = bands.links, bands.count, labels == Label.BOUNDARY
+    junctions = links.pieces(labels == Label.INTERSECTION, count // 8) >= 0
     placed = ~junctions & (labels != Label.ISOLATED)
-    to_junction = links.reach(junctions, placed)[0] / np.maximum(bands.radii, 1e-300)
     # Sheets are told apart well away from their junctions, and then grow back.
     cores = links.pieces(placed & ~ending & ~links.widen(junctions), count // 20 + 2)
     # Beside a sheet, boundary labels are its rim. Far from any, they are a thinner sheet.
     far = ending & (links.reach((cores >= 0) | junctions, placed)[0] > 1.5 * bands.radii)
     free = links.grow(links.pieces(far & (dim > 1), count // 4), ending) >= 0
-    bridges = links.widen(ending) & placed & ~free & (to_junction > 0.3)
-    rims = links.pieces(ending & bridges, count // 6 if dim > 1 else 2, through=bridges)
+    # A rim is a thin band with gaps, which are bridged, except where a junction cuts it.
+    uncut = links.reach(junctions, placed)[0] > 0.3 * bands.radii
+    bridges = links.widen(ending) & placed & ~free & uncut
+    rims = links.pieces(ending & bridges, count // 6 if dim > 1 else count // 12, through=bridges)
     yield links.grow(cores, placed & ~free & (rims < 0)), dim, "sheet"
     yield rims, dim - 1, "rim"
     for pieces, level in bands.split(junctions, dim - 1):
         yield pieces, level, "junction"
-    for pieces, level in bands.split(free, dim - 1):
-        yield pieces, level, "sheet" if level == dim - 1 else "junction"
+    if free.any():
+        thinner = replace(bands, links=_links(bands.search, count, dim - 1))
+        for pieces, level in thinner.split(free, dim - 1):
+            yield pieces, level, "sheet" if level == dim - 1 else "junction"
 
 
-def _describe(links: Links, labels: Ints, dims: Ints, kinds: Any) -> Stratification:
+def _describe(links: Links, labels: Ints, copies: Ints, dims: Ints, kinds: Any) -> Stratification:
     """Sort the strata, and find which touch."""
-    sizes = np.bincount(labels + 1, minlength=len(dims) + 1)[1:]
+    sizes = np.bincount(labels[copies] + 1, minlength=len(dims) + 1)[1:]
     order = np.lexsort([-sizes, kinds, -dims])
     labels, dims, kinds = np.append(np.argsort(order), -1)[labels], dims[order], kinds[order]
     ends = labels[np.array(links.matrix.nonzero())]
@@ -167,4 +183,4 @@ def _describe(links: Links, labels: Ints, dims: Ints, kinds: Any) -> Stratificat
                 touches[high].add(low)
                 touches[low].add(high)
     neighbors = tuple(tuple(sorted(found)) for found in touches)
-    return Stratification(labels, dims, sizes[order], tuple(kinds.tolist()), neighbors)
+    return Stratification(labels[copies], dims, sizes[order], tuple(kinds.tolist()), neighbors)

@@ -1,8 +1,7 @@
 """How many neighbours a point needs before its label stops depending on chance.
 
 A true rim or crossing stays one as the annulus grows. A label that is due to a gap in the sample,
-or to noise, turns into "manifold". The share of such *unsettled* labels falls about exponentially
-with the number of neighbours.
+or to noise, turns into "manifold". The survey follows the share of such *unsettled* labels.
 """
 
 from functools import partial
@@ -14,7 +13,7 @@ from stratwidgets._types import Floats, Ints
 from stratwidgets.anomalies.balls import Balls, map_balls
 from stratwidgets.anomalies.bars import is_long
 from stratwidgets.anomalies.dimension import typical_dimension
-from stratwidgets.anomalies.sampling import lots_from
+from stratwidgets.anomalies.sampling import lots_from, neighbor_radii
 from stratwidgets.neighbors import Search
 
 MAX_DIM = 3
@@ -42,7 +41,7 @@ class Tuning(NamedTuple):
 
 
 def tuning(dim: int) -> Tuning:
-    curves, surfaces = Tuning(0.68, 0.68, 20, 5000), Tuning(0.68, 0.78, 55, 2500)
+    curves, surfaces = Tuning(0.68, 0.68, 20, 5000), Tuning(0.68, 0.79, 55, 2500)
     return {1: curves, 2: surfaces}.get(dim, Tuning(0.8, 0.9, 85, 450))
 
 
@@ -52,7 +51,7 @@ def survey(search: Search, shuffled: Ints, dim: int | None, n_jobs: int | None) 
         dim = max(typical_dimension(search, shuffled), 1)
         if dim > MAX_DIM:
             count = min(60, len(search) // 2 + 1)
-            return Survey(2, count, count, _why(search, dim, None))
+            return Survey(2, count, count, _why(search, shuffled, dim, None))
     counts = [count for count in _COUNTS if count <= len(search) / 2]
     unsettled: list[float] = []
     manifold_shares: list[float] = []
@@ -72,15 +71,18 @@ def survey(search: Search, shuffled: Ints, dim: int | None, n_jobs: int | None) 
         failed = ~manifold if dim == 1 else n_bars == 0
     if min(unsettled, default=1.0) > _TOLERABLE:
         best = counts[int(np.argmax(manifold_shares))] if counts else len(search)
-        return Survey(dim, best, best, _why(search, dim, max(manifold_shares, default=0.0)))
+        return Survey(
+            dim, best, best, _why(search, shuffled, dim, max(manifold_shares, default=0.0))
+        )
     falling = np.minimum.accumulate(np.maximum(unsettled, 0.002))[: np.argmin(unsettled) + 1]
     enough = float(np.interp(-np.log(_SETTLED), -np.log(falling), counts[: len(falling)]))
     # An even sample settles early and at once. The gaps of a random one have a long tail.
     by_chance = tuning(dim).chance_count
-    margin = 1.55 * by_chance * min(enough / by_chance, 1) ** 2
-    ample = max(
-        min(enough + margin, len(search) / 16), min(2 ** (1 / dim) * enough, len(search) / 2)
-    )
+    margin = 1.44 * by_chance * min(enough / by_chance, 1) ** 2
+    # Noise has a tail too. And a crossing shows only in a fuller ball than a plain sphere does.
+    wanted = max(enough + margin, 2 ** (1 / dim) * enough, 0.85 * by_chance)
+    # But a ball must remain a small part of the cloud.
+    ample = max(min(wanted, len(search) / 15), 1.35 * enough)
     return Survey(dim, round(enough), round(ample), None)
 
 
@@ -89,12 +91,14 @@ def _count_bars(count: int, dim: int, balls: Balls) -> Floats:
     return is_long(balls.longest_bars(count, ratio, dim - 1), 1 - ratio).sum(axis=1)
 
 
-def _why(search: Search, dim: int, manifold_share: float | None) -> str:
-    if len(search) < 15 * 4 ** (min(dim, MAX_DIM) - 1) + 15:
+def _why(search: Search, shuffled: Ints, dim: int, manifold_share: float | None) -> str:
+    if len(search) < 3 * tuning(dim if manifold_share is not None else 2).chance_count:
         return (
             f"there are too few points ({len(search)} sample(s)) to fill annuli around them. "
             "Curves need dozens of points, surfaces hundreds, and solids thousands."
         )
+    if np.mean(neighbor_radii(search, shuffled[:200], [_COUNTS[0]]) == 0) > 0.25:
+        return "many of the points coincide. Drop the repeated rows."
     if manifold_share is None:
         return (
             f"the cloud has no low-dimensional structure: at every radius it spreads in {dim} or "
@@ -103,6 +107,6 @@ def _why(search: Search, dim: int, manifold_share: float | None) -> str:
         )
     return (
         f"with dim={dim}, at most {manifold_share:.0%} of the points look like a manifold at any "
-        f"radius, and their labels never settle. The points may be too few for their shape, or "
+        "radius, and their labels never settle. The points may be too few for their shape, or "
         "too noisy, or of another dimension."
     )

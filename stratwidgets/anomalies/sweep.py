@@ -10,14 +10,14 @@ from stratwidgets._types import Floats, Ints
 from stratwidgets.anomalies.bars import annulus_bars
 from stratwidgets.anomalies.local_pca import THRESHOLD, flattest_radius, residuals
 from stratwidgets.anomalies.parameters import RADIUS_RATIO, Scale, given_dim, threshold_for
-from stratwidgets.anomalies.profiles import seconds_each
+from stratwidgets.anomalies.profiles import barcode_seconds
 from stratwidgets.anomalies.sampling import distances_to, shuffled_rows
 from stratwidgets.anomalies.scale import choose_dim, choose_scale
 from stratwidgets.inputs import as_length
-from stratwidgets.neighbors import Metric, Search, make_search
+from stratwidgets.neighbors import EuclideanSearch, Metric, Search, make_search
 
 _FACTORS = 2 ** (np.arange(-4, 6) / 4)  # The default radii, as multiples of the reference.
-_SECONDS = 6.0  # A rough limit on the barcodes of a default sweep.
+_SECONDS = 4.0  # A rough limit on a default sweep.
 _FEWEST_CENTRES, _MOST_CENTRES = 300, 10_000
 
 
@@ -103,10 +103,18 @@ def radius_sweep(
 def _affordable(search: Search, ratio: float, reference: float, dim: int) -> tuple[Floats, Ints]:
     """The default radii, and the points to test at them."""
     shuffled, radii = shuffled_rows(search), reference * _FACTORS
-    seconds = np.cumsum([seconds_each(search, shuffled[:40], ratio, r, dim) for r in radii])
+    seconds = np.cumsum([_seconds_each(search, shuffled[:40], ratio, r, dim) for r in radii])
     kept = (seconds * _FEWEST_CENTRES <= _SECONDS) | (radii <= reference)
     count = np.clip(_SECONDS / seconds[kept][-1], _FEWEST_CENTRES, _MOST_CENTRES)
     return radii[kept], shuffled[: int(count)]
+
+
+def _seconds_each(search: Search, centres: Ints, ratio: float, radius: float, dim: int) -> float:
+    """A fixed estimate of both methods' time at one point."""
+    size = np.mean(np.concatenate([balls.sizes for balls in search.annuli(centres, 0.0, radius)]))
+    width = search.points.shape[1] if isinstance(search, EuclideanSearch) else size
+    pca = 1e-8 * size * width + 1e-7 * min(size, width) ** 2
+    return float(pca + barcode_seconds(search, centres, ratio, radius, dim))
 
 
 def _curve(
