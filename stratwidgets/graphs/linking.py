@@ -14,29 +14,32 @@ from stratwidgets.parallel import checkpoint
 
 _LINK = 5.0  # The 2ε of an ε-sample, and a cell's radius at each end.
 _GAP = 7.0  # A dead end is carried this far over empty space,
-_BRIDGE = 12.0  # and this far over points,
-_BRIDGE_SHARE = 0.4  # if they keep this share of the fainter end's density.
+_BRIDGE = 16.0  # and this far over points,
+_BRIDGE_SHARE = 0.4  # if they keep this share of the fainter end's density,
+_SPARSEST = 0.35  # or are as dense as an ε-sample must be,
+_ABOVE_SCATTER = 5.0  # and well above the scatter.
 _STRETCH = 5.0  # The way round a corner of 23° is this many times the way across.
 
 
-def link(wire: Wire) -> Wire:
-    """Add a segment between each two near nodes that no short way joins."""
-    return _add(wire, KDTree(wire.nodes).query_pairs(_LINK, output_type="ndarray"), math.inf)
+def link(wire: Wire, cells: Cells, scatter: float) -> Wire:
+    """Add a segment between each two near nodes that no short way joins.
 
-
-def bridge(wire: Wire, cells: Cells) -> Wire:
-    """Carry dead ends over gaps, and through the halo of a denser edge."""
-    loose = np.flatnonzero(wire.degrees < 2)
+    Then carry the dead ends over gaps, and through the halo of a denser edge.
+    """
     tree = KDTree(wire.nodes)
+    wire = _add(wire, tree.query_pairs(_LINK, output_type="ndarray"), most_segments=math.inf)
+    loose = np.flatnonzero(wire.degrees < 2)
     near = KDTree(wire.nodes[loose]).sparse_distance_matrix(tree, _BRIDGE, 2, "ndarray")
     pairs = np.column_stack([loose[near["i"]], near["j"]])[near["v"] > _LINK]
     start, stop = wire.nodes[pairs.T]
-    return _add(wire, pairs[_passable(start, stop, cells)], most_segments=1)
+    return _add(wire, pairs[_passable(start, stop, cells, scatter)], most_segments=1)
 
 
-def _passable(start: Floats, stop: Floats, cells: Cells) -> Bools:
-    density = np.array([cells.smooth(places)[0] for places in np.linspace(start, stop, 7)])
-    covered = density.min(axis=0) >= _BRIDGE_SHARE * np.minimum(density[0], density[-1])
+def _passable(start: Floats, stop: Floats, cells: Cells, scatter: float) -> Bools:
+    density = np.array([cells.smooth(places)[0] for places in np.linspace(start, stop, 11)])
+    at_ends = np.minimum(density[0], density[-1])
+    needed = np.minimum(_BRIDGE_SHARE * at_ends, _SPARSEST + _ABOVE_SCATTER * scatter)
+    covered = density.min(axis=0) >= needed
     return covered | (np.linalg.norm(stop - start, axis=1) <= _GAP)
 
 

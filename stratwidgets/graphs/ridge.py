@@ -38,6 +38,7 @@ class Ridge(NamedTuple):
     sparsity: Floats  # The length of graph for each point, around each cell.
     weights: Floats  # The length of graph for which each cell stands.
     nodes: Floats
+    scatter: float  # The density that `Cells.smooth` finds among the outliers, in the plane.
     filled: float  # The share of the points that lie in filled regions.
 
 
@@ -55,7 +56,9 @@ def find_ridge(cells: Cells) -> Ridge:
     places -= ((places - cells.centres) * tangents).sum(axis=1, keepdims=True) * tangents
     kept = ~halo
     faint = kept & (on_strip < _FAINT_SHARE * np.median(on_strip[cells.owners]))
-    kept[faint] = _on_trails(places[faint], on_strip[faint], beside[faint])
+    # Even scatter has its empty spots, and a strip must not profit from them.
+    usual = float(np.median(beside[faint])) if faint.any() else 0.0
+    kept[faint] = _on_trails(places[faint], on_strip[faint], np.maximum(beside[faint], usual))
     rows = np.flatnonzero(kept)
     # Single precision keeps rounding from ordering cells of equal density.
     nodes = places[rows[np.argsort(-density[rows].astype(np.float32), kind="stable")]]
@@ -66,14 +69,13 @@ def find_ridge(cells: Cells) -> Ridge:
         sparsity=sparsity,
         weights=cells.counts[rows] * sparsity,
         nodes=nodes[EuclideanSearch(nodes).net(SPACING)[0]],
+        scatter=usual * np.sqrt(2 * np.pi) / (0.8 * np.pi * SURROUNDINGS**2),
         filled=cells.counts[kept & (on_strip < _FILLED * beside)].sum() / len(cells.owners),
     )
 
 
 def _on_trails(places: Floats, on_strip: Floats, beside: Floats) -> Bools:
     """Which faint cells are an edge, and not scatter."""
-    if len(beside):  # Even scatter has its empty spots, and a strip must not profit from them.
-        beside = np.maximum(beside, 1.3 * np.quantile(beside, 0.25))
     clear = on_strip >= _CONTRAST * beside + _STRIP_POINTS
     links = KDTree(places[clear]).query_pairs(_TRAIL_LINK, output_type="ndarray")
     trails = components(links, int(clear.sum()))

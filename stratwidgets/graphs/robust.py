@@ -6,7 +6,7 @@ from scipy.spatial import KDTree
 from stratwidgets._types import Bools, Floats, Ints
 from stratwidgets.graphs.cells import Cells, pool
 from stratwidgets.graphs.checks import require_curves, require_fit, require_room, require_thin
-from stratwidgets.graphs.linking import bridge, link
+from stratwidgets.graphs.linking import link
 from stratwidgets.graphs.ridge import SURROUNDINGS, Ridge, find_ridge
 from stratwidgets.graphs.rows import distinct_rows, spread, sums
 from stratwidgets.graphs.simplify import noise_variance, simplify
@@ -45,8 +45,7 @@ def _reconstruct(points: Floats, repeats: Ints, epsilon: float) -> Reconstructio
     require_room(cells.tree, SURROUNDINGS, epsilon)
     ridge = find_ridge(cells)
     require_thin(ridge.filled, epsilon)
-    wire, stops = _trace(ridge, cells, points[spread(len(points), _NOISE_SAMPLE)])
-    wire = _fit(wire, ridge, cells, points)
+    wire, stops = _trace(ridge, cells, points)
     nearest, distances = wire.nearest(points, wire.candidates(cells.centres), cells.owners)
     far = distances > TUBE
     if far.any():  # From afar, a point's nearest segment may be none of its cell's.
@@ -59,16 +58,18 @@ def _reconstruct(points: Floats, repeats: Ints, epsilon: float) -> Reconstructio
     return found
 
 
-def _trace(ridge: Ridge, cells: Cells, sample: Floats) -> tuple[Wire, Bools]:
-    """The structure: a wire, and which of its nodes are vertices."""
-    wire = link(Wire(ridge.nodes, np.empty((0, 2), dtype=np.int64)))
-    wire = simplify(bridge(wire, cells), ridge, sample)
-    # Edges that stopped short of each other may meet, now that their lines are known.
-    if len((welded := link(wire)).segments) > len(wire.segments):
-        wire = simplify(welded, ridge, sample)
+def _trace(ridge: Ridge, cells: Cells, points: Floats) -> tuple[Wire, Bools]:
+    """A fitted wire, and which of its nodes are vertices."""
+    sample = points[spread(len(points), _NOISE_SAMPLE)]
+    wire = link(Wire(ridge.nodes, np.empty((0, 2), dtype=np.int64)), cells, ridge.scatter)
+    wire = _fit(simplify(wire, ridge, sample), ridge, cells, points)
+    # Edges that stopped short of each other may meet, now that their ends are known.
+    if len((welded := link(wire, cells, ridge.scatter)).segments) > len(wire.segments):
+        wire = _fit(simplify(welded, ridge, sample), ridge, cells, points)
     variance = noise_variance(wire.nearest(sample)[1])
     stops = (wire.degrees != 2) | find_corners(wire, ridge, variance)
-    wire = _round_off(wire, stops)
+    if len((rounded := _round_off(wire, stops)).nodes) > len(wire.nodes):
+        wire = _fit(rounded, ridge, cells, points)
     return wire, np.pad(stops, (0, len(wire.nodes) - len(stops)))
 
 

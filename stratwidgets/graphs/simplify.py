@@ -80,20 +80,22 @@ def _collapses(
     before = around(loss(distances)) + _TENSION * wire.with_neighbors(lengths)
     sparsity = around(ridge.sparsity) / (around(1.0) + 1e-12)
     price = bend_price(variance, sparsity)
-    price += _structural(wire) * (_BRANCH_PRICE + _BRANCH_POINTS * sparsity)
+    whole_edge = (wire.degrees[wire.segments] != 2).all(axis=1)
+    price += (whole_edge | _stubs(wire)) * (_BRANCH_PRICE + _BRANCH_POINTS * sparsity)
     costs = (np.minimum(first_loss, second_loss) - before) / price
-    costs[lengths < _SHORTEST] = np.minimum(costs[lengths < _SHORTEST], 0.99)
+    too_short = lengths < _SHORTEST
+    costs[too_short] = np.minimum(costs[too_short], 0.99)
     return np.where((first_loss <= second_loss)[:, None], first, second), costs
 
 
-def _structural(wire: Wire) -> Bools:
-    """Whole edges, and stubs: short segments at a vertex, or across a corner between long ones."""
+def _stubs(wire: Wire) -> Bools:
+    """The short segments at a vertex, or across a corner between long ones."""
     lengths, degrees = wire.lengths, wire.degrees[wire.segments]
     at_nodes = np.bincount(wire.segments.ravel(), lengths.repeat(2))
     across_corner = at_nodes[wire.segments].min(axis=1) - lengths > 2 * _STUB
     stub = _STUB * ((degrees == 1).any(axis=1) | across_corner)
     stub[(degrees > 2).any(axis=1)] = _JUNCTION_STUB
-    return (degrees != 2).all(axis=1) | (lengths < stub)
+    return lengths < stub
 
 
 def _apart(wire: Wire, costs: Floats) -> Ints:

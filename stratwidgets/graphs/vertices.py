@@ -15,7 +15,7 @@ from stratwidgets.graphs.wire import Wire
 from stratwidgets.neighbors import EuclideanSearch
 
 _LEAST_TURN = 13.0
-_SHARP_TURN, _LONG_ARM = 60.0, 15.0  # No smooth bend gives both at one node.
+_SHARP_TURN, _LONG_ARM = 60.0, 15.0  # No smooth bend turns so far at the end of so long an arm.
 _TIP = 50.0  # A leaf's density is measured over this length.
 _CLUSTER = 2.5
 _CLEARING = 8.0
@@ -32,7 +32,7 @@ def find_corners(wire: Wire, ridge: Ridge, variance: float) -> Bools:
         lengths = np.linalg.norm(arms, axis=1)
         first, second = arms / lengths[:, None]
         turn = np.degrees(np.arccos(np.clip(-first @ second, -1, 1)))
-        corners[node] = turn > _SHARP_TURN and lengths.max() > _LONG_ARM
+        corners[node] = turn > _SHARP_TURN * max(1, _LONG_ARM / lengths.max())
         if corners[node] or turn < _LEAST_TURN:
             continue
         left, right = (owned.of(end // 2) for end in ends.of(node))
@@ -40,19 +40,25 @@ def find_corners(wire: Wire, ridge: Ridge, variance: float) -> Bools:
         offsets = ridge.centres[rows] - wire.nodes[node]
         along = np.concatenate([-offsets[: len(left)] @ first, offsets[len(left) :] @ second])
         inward = offsets @ (first + second) / np.linalg.norm(first + second)
-        weights = ridge.weights[rows] * (np.abs(along) < lengths.min())
-        bend, kink = (_misfit(along, shape, inward, weights) for shape in (along**2, abs(along)))
-        sparsity = weights @ ridge.sparsity[rows] / (weights.sum() + 1e-12)
-        corners[node] = bend - kink > bend_price(variance, sparsity)
+        weights = ridge.weights[rows]
+        price = bend_price(variance, weights @ ridge.sparsity[rows] / (weights.sum() + 1e-12))
+        whole, half = (
+            _kink_gain(along, inward, weights * (np.abs(along) < window))
+            for window in (lengths.min(), lengths.min() / 2)
+        )
+        # From crest to crest a gentle wave is like a zigzag. Only near the crest is it round.
+        corners[node] = whole > price and half > -price / 8
     return corners
 
 
-def _misfit(along: Floats, shape: Floats, heights: Floats, weights: Floats) -> float:
-    """What a line plus a multiple of `shape` leaves unexplained of the heights."""
-    root = np.sqrt(weights)
-    design = np.column_stack([root, root * along, root * shape])
-    rest = root * heights - design @ np.linalg.lstsq(design, root * heights)[0]
-    return float(rest @ rest)
+def _kink_gain(along: Floats, heights: Floats, weights: Floats) -> float:
+    """How much less of the heights a V leaves unexplained than a parabola does."""
+    root, misfits = np.sqrt(weights), []
+    for shape in along**2, np.abs(along):
+        design = np.column_stack([root, root * along, root * shape])
+        rest = root * heights - design @ np.linalg.lstsq(design, root * heights)[0]
+        misfits.append(float(rest @ rest))
+    return misfits[0] - misfits[1]
 
 
 def place_leaves(wire: Wire, points: Floats, owned: Groups) -> Wire:
