@@ -2,6 +2,7 @@
 
 import resource
 import sys
+import time
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from typing import NamedTuple
@@ -14,6 +15,7 @@ SMALL, LARGE = 100_000, 1_000_000
 
 class Run(NamedTuple):
     seconds: float
+    processor_seconds: float
     peak_bytes: int
     annulus: float
 
@@ -26,10 +28,12 @@ def run(n_points, n_jobs):
     detector = sw.GeometricAnomalyDetector(outer_radius=outer, dim=2, n_jobs=n_jobs, progress=False)
     # Compiling is not timed.
     sw.GeometricAnomalyDetector(outer_radius=diameter / 4, dim=2).fit(points[:1000])
+    started = time.process_time()
     seconds = best_seconds(lambda: detector.fit(points), budget=0)
+    processor_seconds = time.process_time() - started
     unit = 1 if sys.platform == "darwin" else 1024
     peak = unit * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return Run(seconds, peak, detector.annulus_sizes_.mean())
+    return Run(seconds, processor_seconds, peak, detector.annulus_sizes_.mean())
 
 
 def main():
@@ -39,13 +43,14 @@ def main():
             case: pool.submit(run, *case).result() for case in [(SMALL, 1), (LARGE, 1), (LARGE, 2)]
         }
     print_table(
-        ["Points", "Threads", "Annulus", "`fit`", "Peak memory of the process"],
+        ["Points", "Threads", "Annulus", "`fit`", "Processor time", "Peak memory of the process"],
         (
             (
                 f"{n:,}",
                 threads,
                 f"{r.annulus:.0f}",
                 duration(r.seconds),
+                duration(r.processor_seconds),
                 f"{r.peak_bytes / 1e9:.2f} GB",
             )
             for (n, threads), r in runs.items()
