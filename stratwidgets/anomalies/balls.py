@@ -5,17 +5,16 @@ from functools import partial
 
 import numpy as np
 
-from stratwidgets._types import Bools, Floats, Ints
+from stratwidgets._types import Floats, Ints
 from stratwidgets.anomalies.bars import set_barcodes
-from stratwidgets.neighbors import TOLERANCE, Neighborhoods, Search
+from stratwidgets.neighbors import TOLERANCE, Neighborhoods, Search, thin_sets
 from stratwidgets.parallel import checkpoint, run_tasks
 
 #: A fuller annulus is thinned at random to about this many points: more add little but cost.
 _MOST_MEMBERS = 90
 #: Above degree 1 the cost is so steep that it pays to pick fewer points, evenly spread.
-_SPREAD_MEMBERS = 44
+_SPREAD_MEMBERS = 50
 _TASK_NEIGHBORS = 50_000
-_TASK_CENTRES_ABOVE = 8
 
 
 class Balls:
@@ -39,23 +38,12 @@ class Balls:
         inside &= self._distances >= outer * (ratio - TOLERANCE)
         most = _MOST_MEMBERS * max(degree, 1)
         inside &= self._lots * inside.sum(axis=1, keepdims=True) < most
-        if degree > 1:
-            for rows, kept in zip(self._rows, inside, strict=True):
-                kept[kept] = _spread_out(self._search.distances(rows[kept]))
         starts = np.append(0, np.cumsum(inside.sum(axis=1)))
         sets = Neighborhoods(self._centres, starts, self._rows[inside])
+        if degree > 1:
+            sets = thin_sets(self._search, sets, _SPREAD_MEMBERS)[0]
         starts, bars = set_barcodes(self._search, sets, degree)
         return longest(starts, bars[:, 1] - bars[:, 0], 2) / np.where(outer > 0, outer, 1.0)
-
-
-def _spread_out(distances: Floats) -> Bools:
-    """Pick points one at a time, each the farthest from those before it."""
-    picked, gaps = np.zeros(len(distances), dtype=bool), np.full(len(distances), np.inf)
-    for _ in range(min(_SPREAD_MEMBERS, len(distances))):
-        farthest = gaps.argmax()
-        picked[farthest] = True
-        gaps = np.minimum(gaps, distances[farthest])
-    return picked
 
 
 def longest(starts: Ints, lengths: Floats, count: int) -> Floats:
@@ -78,7 +66,7 @@ def map_balls(
     progress: bool = False,
 ) -> Floats:
     """What `measure` makes of each centre's ball. Thinning keeps the rows with low `lots`."""
-    step = 1 + _TASK_NEIGHBORS // count if dim <= 2 else _TASK_CENTRES_ABOVE
+    step = 1 + _TASK_NEIGHBORS // (count * max(dim - 1, 1) ** 3)
     tasks = [
         partial(_measure, measure, search, centres[start : start + step], count, lots)
         for start in range(0, len(centres), step)

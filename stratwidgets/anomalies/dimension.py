@@ -9,7 +9,13 @@ from typing import Any
 import numpy as np
 
 from stratwidgets._types import Floats, Ints
-from stratwidgets.anomalies.sampling import fill_dips, in_blocks, make_cover, shuffled_rows
+from stratwidgets.anomalies.sampling import (
+    fill_dips,
+    in_blocks,
+    make_cover,
+    shuffled_rows,
+    without_repeats,
+)
 from stratwidgets.anomalies.spectra import variance_shares
 from stratwidgets.neighbors import Metric, Neighborhoods, Search, make_search
 from stratwidgets.parallel import run_tasks
@@ -23,6 +29,7 @@ _MOST_NEIGHBORS = 5120
 _MOST_MEMBERS = 160  # A larger ball is thinned to this many points.
 _SAMPLE_SIZE = 64
 _STRIDE = 5
+_NORMS = ("chebyshev", "cityblock", "infinity", "l1", "manhattan", "minkowski")
 _BAND_CENTRES = 40
 
 
@@ -47,9 +54,9 @@ def local_dimension(
     Returns
     -------
     ndarray of int, of shape (n,)
-        From 0, where a ball's points all coincide, to 12, which stands for 12 or more.
+        At most 12, which stands for 12 or more; 0 if all the points coincide.
     """
-    search = make_search(X, metric, metric_params)
+    search, copies = _prepared(make_search(X, metric, metric_params))
     cover = make_cover(search, shuffled_rows(search), max(_STRIDE, len(search) / 20_000))
     rank = _rank(search, cover.centres)
     parts = np.array_split(cover.centres, 1 + len(cover.centres) // 500)
@@ -57,13 +64,21 @@ def local_dimension(
     dims = np.concatenate(run_tasks(tasks, n_jobs=n_jobs))
     # Crossing pieces span more dimensions than they have, but only in a thin band.
     dims = -fill_dips(search.subset(cover.centres), -cover.vote(dims)[cover.centres], _BAND_CENTRES)
-    return cover.vote(dims)
+    return cover.vote(dims)[copies]
 
 
-def typical_dimension(search: Search, rows: Ints | None = None) -> int:
-    """The dimension of most of the cloud. `rows` are its `shuffled_rows`, if they are at hand."""
-    rows = shuffled_rows(search) if rows is None else rows
-    return int(_dimensions(search, rows[:_SAMPLE_SIZE], _rank(search, rows), pooled=True)[0])
+def typical_dimension(search: Search, shuffled: Ints | None = None) -> int:
+    """The dimension of most of the cloud. Pass its `shuffled_rows` if they are at hand."""
+    cloud = _prepared(search)[0]
+    rows = shuffled if shuffled is not None and cloud is search else shuffled_rows(cloud)
+    return int(_dimensions(cloud, rows[:_SAMPLE_SIZE], _rank(cloud, rows), pooled=True)[0])
+
+
+def _prepared(search: Search) -> tuple[Search, Ints]:
+    # All norms give the same dimension, and only the Euclidean one gives clean spectra.
+    if getattr(search, "metric", None) in _NORMS:
+        search = make_search(search.points)
+    return without_repeats(search)
 
 
 def _dimensions(search: Search, centres: Ints, rank: int, *, pooled: bool) -> Ints:

@@ -83,5 +83,5 @@ def barcode_seconds(search: Search, centres: Ints, ratio: float, radius: float, 
     sizes = np.concatenate([chunk.sizes for chunk in chunks]).astype(float)
     if sizes.max() > max_set_size(dim - 1) / 2:
         return np.inf
-    overhead = 2e-6 if isinstance(search, EuclideanSearch) and dim <= 2 else 2e-4
-    return float(overhead + np.mean(6e-9 * sizes**2 if dim <= 2 else 4e-8 * sizes**dim))
+    overhead = 2e-6 if isinstance(search, EuclideanSearch) and dim <= 3 else 2e-4
+    return float(overhead + np.mean(6e-9 * sizes**2 if dim <= 2 else 2e-9 * sizes**dim))

@@ -36,6 +36,16 @@ def lots_from(shuffled: Ints) -> Floats:
     return lots
 
 
+def without_repeats(search: Search) -> tuple[Search, Ints]:
+    """The distinct points and each row's place among them, if repeats are common enough to
+    crowd out a point's true neighbours. Otherwise all the points."""
+    rows = np.arange(len(search))
+    if np.mean(neighbor_radii(search, rows[:: 1 + len(search) // 200], [2]) == 0) < 0.05:
+        return search, rows
+    _, firsts, copies = np.unique(search.points, axis=0, return_index=True, return_inverse=True)
+    return search.subset(firsts), copies.ravel()
+
+
 def neighbor_radii(search: Search, centres: Ints, counts: Ints | list[int]) -> Floats:
     """For each count, the radius of the ball that holds so many points around each centre."""
     columns = np.clip(counts, 1, len(search)) - 1

@@ -13,7 +13,7 @@ from stratwidgets.anomalies.labels import Label
 from stratwidgets.anomalies.links import Links
 from stratwidgets.anomalies.multiscale import MultiscaleDetector
 from stratwidgets.anomalies.parameters import given_dim, given_radii
-from stratwidgets.anomalies.sampling import lots_from, shuffled_rows
+from stratwidgets.anomalies.sampling import lots_from, shuffled_rows, without_repeats
 from stratwidgets.anomalies.scale import NoScaleError, choose_dim
 from stratwidgets.anomalies.survey import survey, tuning
 from stratwidgets.neighbors import Metric, Search, make_search
@@ -85,7 +85,7 @@ def stratify(
     dim, metric, metric_params, n_jobs
         As for `GeometricAnomalyDetector`.
     """
-    search, copies = _without_repeats(make_search(X, metric, metric_params))
+    search, copies = without_repeats(make_search(X, metric, metric_params))
     shuffled = shuffled_rows(search)
     count, dim = _ball_size(search, shuffled, given_radii(inner_radius, outer_radius), dim, n_jobs)
     found = MultiscaleDetector(dim=dim, n_neighbors=count, n_jobs=n_jobs, progress=False)
@@ -107,14 +107,6 @@ def stratify(
     return _describe(
         links, labels, copies, np.array(dims, dtype=np.int64), np.array(kinds, dtype=str)
     )
-
-
-def _without_repeats(search: Search) -> tuple[Search, Ints]:
-    """The distinct points, and each row's place among them. Repeats would use up links."""
-    _, firsts, copies = np.unique(search.points, axis=0, return_index=True, return_inverse=True)
-    if len(firsts) == len(search):
-        return search, np.arange(len(search))
-    return search.subset(firsts), copies.ravel()
 
 
 def _ball_size(
@@ -173,8 +165,8 @@ def _describe(links: Links, labels: Ints, copies: Ints, dims: Ints, kinds: Any) 
     touches: list[set[int]] = [set() for _ in dims]
     pairs = np.unique(ends[:, (ends[0] != ends[1]) & (ends.min(axis=0) >= 0)], axis=1)
     for one, other in pairs.T.tolist():
-        # Two sheets never touch directly: a junction lies between them.
-        if (dims[one], kinds[one]) != (dims[other], kinds[other]):
+        # Two strata of one dimension never touch directly: a lower one lies between them.
+        if dims[one] != dims[other]:
             touches[one].add(other)
     # What borders a stratum's border, borders the stratum.
     for high in range(len(dims)):

@@ -57,7 +57,7 @@ def survey(search: Search, shuffled: Ints, dim: int | None, n_jobs: int | None) 
     manifold_shares: list[float] = []
     failed, lots = None, lots_from(shuffled)
     for count in counts:
-        centres = shuffled[: int(np.clip(2e5 / count, 150, 1500)) if dim <= 2 else 120]
+        centres = shuffled[: int(np.clip(2e5 / count, 150, 1500)) if dim <= 2 else 300]
         measure = partial(_count_bars, count, dim)
         n_bars = map_balls(measure, search, centres, count, lots=lots, dim=dim, n_jobs=n_jobs)
         manifold = n_bars == 1

@@ -1,0 +1,106 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist
+
+import stratwidgets as sw
+from stratwidgets import datasets, stratify
+
+
+def census(strata, among=None):
+    """The number of strata of each kind and dimension."""
+    among = range(len(strata)) if among is None else among
+    return Counter(f"{strata.kinds[i]} {strata.dims[i]}" for i in among)
+
+
+@pytest.fixture(scope="module")
+def discs():
+    points = datasets.three_planes(seed=20).points
+    return points, stratify(points)
+
+
+def test_three_discs(discs):
+    assert census(discs[1]) == {"sheet 2": 12, "junction 1": 6, "junction 0": 1, "rim 1": 12}
+
+
+def test_each_stratum_of_three_discs_touches_what_it_should(discs):
+    strata = discs[1]
+    expected = {
+        ("sheet", 2): {"junction 1": 2, "junction 0": 1, "rim 1": 1},
+        ("junction", 1): {"sheet 2": 4, "junction 0": 1},
+        ("junction", 0): {"sheet 2": 12, "junction 1": 6},
+        ("rim", 1): {"sheet 2": 1},
+    }
+    for kind, dim, touched in zip(strata.kinds, strata.dims, strata.touches, strict=True):
+        assert census(strata, touched) == expected[kind, dim]
+
+
+def test_each_sheet_of_three_discs_is_one_quadrant(discs):
+    points, strata = discs
+    for sheet in np.flatnonzero(strata.dims == 2):
+        assert len(np.unique(np.sign(points[strata.labels == sheet]), axis=0)) == 1
+    assert np.linalg.norm(points[strata.labels == len(strata) - 1].mean(axis=0)) < 0.1
+
+
+def test_the_table_agrees_with_the_labels(discs):
+    strata = discs[1]
+    frame = strata.to_frame()
+    assert list(frame) == ["kind", "dim", "size", "touches"]
+    assert frame["size"].tolist() == np.bincount(strata.labels).tolist()
+    assert frame["dim"].is_monotonic_decreasing
+    assert "12 sheets of dim 2" in repr(strata)
+
+
+@pytest.mark.parametrize(
+    ("shape", "options", "expected"),
+    [
+        (datasets.intersecting_spheres, {}, {"sheet 2": 4, "junction 1": 1}),
+        (datasets.intersecting_spheres, {"noise": 0.02}, {"sheet 2": 4, "junction 1": 1}),
+        (datasets.intersecting_spheres, {"dim": 1}, {"sheet 1": 4, "junction 0": 2}),
+        (datasets.pinched_torus, {}, {"sheet 2": 1, "junction 0": 1}),
+        (datasets.tangent_paraboloids, {}, {"sheet 2": 2, "junction 0": 1, "rim 1": 2}),
+        (datasets.hemisphere_on_plane, {}, {"sheet 2": 3, "junction 1": 1, "rim 1": 1}),
+        (datasets.torus, {"gradient": 10}, {"sheet 2": 1}),
+    ],
+)
+def test_known_shapes(shape, options, expected):
+    assert census(stratify(shape(seed=20, **options))) == expected
+
+
+@pytest.mark.parametrize("radii", [{}, {"inner_radius": 0.25, "outer_radius": 0.4}])
+def test_cyclooctane_is_a_klein_bottle_and_a_sphere_in_three_pieces(cyclooctane, radii):
+    strata = stratify(cyclooctane, **radii)
+    assert census(strata) == {"sheet 2": 4, "junction 1": 2}
+    assert [len(touched) for touched in strata.touches] == [2, 2, 1, 1, 3, 3]
+
+
+def test_a_larger_radius_widens_the_junction():
+    sample = datasets.crossing_planes(seed=20)
+    narrow, wide = (stratify(sample, outer_radius=radius) for radius in (0.2, 0.35))
+    assert wide.sizes[wide.kinds.index("junction")] > narrow.sizes[narrow.kinds.index("junction")]
+
+
+def test_a_curve_that_leaves_a_surface():
+    stalk = np.outer(np.random.default_rng(0).uniform(0.5**0.5, 2.5, 400), [0, 0, 1])
+    strata = stratify(np.vstack([datasets.sphere(4000), stalk]))
+    assert census(strata) == {"sheet 2": 1, "sheet 1": 1, "junction 0": 1}
+
+
+def test_outliers_belong_to_no_stratum_and_repeats_to_their_twins():
+    points = np.vstack([datasets.sphere(1500), [[5, 0, 0], [0, 4, 4]]])
+    strata = stratify(np.tile(points, (3, 1)))
+    assert strata.labels.tolist() == ([0] * 1500 + [-1, -1]) * 3
+    assert strata.sizes.tolist() == [4500]
+
+
+def test_distances_give_the_strata_of_their_points():
+    points = datasets.crossing_planes(600, dim=1).points
+    strata = stratify(1e3 * cdist(points, points), metric="precomputed")
+    assert np.array_equal(strata.labels, stratify(points).labels)
+    assert census(strata) == {"sheet 1": 4, "junction 0": 1, "rim 0": 4}
+
+
+def test_says_why_it_cannot_work():
+    with pytest.raises(sw.NoScaleError, match="too few points"):
+        stratify(datasets.sphere(15))
