@@ -1,8 +1,8 @@
 """How well the detectors label shapes of known geometry when they are given no arguments.
 
 Words on the command line choose suites, detectors and seeds, and `cases` adds a row for each cloud:
-`python -m benchmarks.accuracy curves MultiscaleDetector 100 101 cases`.
-The rules were tuned on seeds below 10.
+`python -m benchmarks.accuracy curves MultiscaleDetector 200 201 cases`.
+The rules were developed on seeds below 200.
 """
 
 import sys
@@ -106,7 +106,7 @@ def rows(suite, seeds, detectors, each_case):
 
 def main(words):
     warnings.simplefilter("ignore", sw.ScaleWarning)
-    seeds = [int(word) for word in words if word.isdigit()] or [100]
+    seeds = [int(word) for word in words if word.isdigit()] or [200]
     suites = [word for word in words if word in SUITES] or ["surfaces", "sparse", "curves"]
     detectors = [getattr(sw, name) for name in [n for n in DETECTORS if n in words] or DETECTORS]
     header = ["Suite", "Detector", "Precision", "Recall", "False intersection", "False boundary"]

@@ -27,16 +27,15 @@ class Bands:
     count: int
     lots: Floats
     n_jobs: int | None
+    deepest: float = 1.0  # A bound on a band's half-width, as a share of the radii.
 
     def split(self, band: Bools, dim: int) -> Iterator[tuple[Ints, int]]:
         """Yield the band's numbered pieces and their dimension, from `dim` down to 0."""
         links = self.links
         if dim == 0 or not band.any():
-            yield links.pieces(band), 0
+            yield links.clusters(band), 0
             return
-        depths = links.reach(~band, band)[0]
-        # Nothing surrounds a free curve, so its depth says nothing about its width.
-        depths = np.minimum(depths, self.radii)
+        depths = np.minimum(links.reach(~band, band)[0], self.deepest * self.radii)
         widths = self.radii * min(np.quantile(depths[band] / self.radii[band], 0.8), 0.7)
         n_bars = self._count_bars(band, dim, widths)
         crossings = self._crossings(band, n_bars > 1, widths)
@@ -51,7 +50,9 @@ class Bands:
             extended = np.bincount(pieces[inside], (n_bars[inside] == 1) - 0.25) > 0
         pieces = np.append(np.where(extended, np.cumsum(extended) - 1, -1), -1)[pieces]
         yield pieces, dim
-        yield from self.split(links.pieces(band & (pieces < 0), self.count // 8) >= 0, dim - 1)
+        apart = band & (links.grow(pieces, band) < 0)
+        large = links.pieces(band & (pieces < 0), self.count // 8) >= 0
+        yield from self.split(apart | large, dim - 1)
 
     def _count_bars(self, band: Bools, dim: int, widths: Floats) -> Ints:
         """The paper's N_y, within the band alone."""

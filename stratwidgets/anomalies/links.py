@@ -49,6 +49,12 @@ class Links:
         pieces[rows] = np.where(large[found] & chosen[rows], np.cumsum(large)[found] - 1, -1)
         return pieces
 
+    def clusters(self, chosen: Bools) -> Ints:
+        """Like `pieces`, but a link in either direction will do: the tip of a pinch is sparse."""
+        rows, clusters = np.flatnonzero(chosen), np.full(len(chosen), -1)
+        clusters[rows] = connected_components(self._nearest[rows][:, rows], directed=False)[1]
+        return clusters
+
     def diameters(self, pieces: Ints) -> Floats:
         """About the longest path in each piece: from the point that is farthest from any one."""
         inside = pieces >= 0

@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from stratwidgets._types import Ints
+from stratwidgets.anomalies.bars import annulus_bars
 from stratwidgets.anomalies.dimension import typical_dimension
 from stratwidgets.anomalies.parameters import RADIUS_RATIO, Scale, given_dim, given_radii
 from stratwidgets.anomalies.sampling import neighbor_radii, shuffled_rows
@@ -11,6 +13,7 @@ from stratwidgets.anomalies.survey import MAX_DIM, survey, tuning
 from stratwidgets.neighbors import Search
 
 _SAMPLE_SIZE = 600
+_FLAG_BUDGET = 200_000  # The points in all the balls that test a thin annulus.
 
 
 class NoScaleError(ValueError):
@@ -51,9 +54,13 @@ def choose_scale(
     radius = float(max(np.median(wanted), min(np.quantile(least, 0.92), np.quantile(most, 0.1))))
     # A thin annulus has a low threshold and sees more, but only a full ball can afford one.
     ratio = float(np.interp(ample / by_chance, (1, 2.4), (RADIUS_RATIO, thinnest)))
-    scale = Scale(ratio * radius, radius, dim) if radius > 0 else None
-    if failure or scale is None:
-        raise NoScaleError(f"No scale works: {failure} Or give outer_radius and dim.", scale)
+    scale = Scale(ratio * radius, radius, dim)
+    if failure or radius == 0:
+        message = f"No scale works: {failure} Or give outer_radius and dim."
+        raise NoScaleError(message, scale if radius > 0 else None)
+    centres = rows[: _FLAG_BUDGET // max(ample, 100)]
+    if dim == 2 and ratio > RADIUS_RATIO and _flags_are_fleeting(search, centres, scale, n_jobs):
+        return Scale(RADIUS_RATIO * radius, radius, dim)
     return scale
 
 
@@ -61,3 +68,17 @@ def choose_dim(search: Search) -> int:
     """The cloud's dimension where that is 1, 2 or 3, and otherwise the paper's 2."""
     dim = typical_dimension(search)
     return max(dim, 1) if dim <= MAX_DIM else 2
+
+
+def _flags_are_fleeting(search: Search, centres: Ints, scale: Scale, n_jobs: int | None) -> bool:
+    """Whether most intersections vanish at a larger radius, as no true one does.
+
+    A thin annulus sees two loops where it just reaches around a narrow tube.
+    """
+    counts = []
+    for factor in (1.0, 1.35):
+        inner, outer = factor * scale.inner, factor * scale.outer
+        bars = annulus_bars(search, inner, outer, 1, centres=centres, max_size=150, n_jobs=n_jobs)
+        centres = centres[bars.count_longer(1 - inner / outer)[centres] > 1]
+        counts.append(len(centres))
+    return counts[1] < counts[0] / 2

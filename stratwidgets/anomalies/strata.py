@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from stratwidgets._types import Ints
+from stratwidgets._types import Floats, Ints
 from stratwidgets.anomalies.bands import Bands
 from stratwidgets.anomalies.labels import Label
 from stratwidgets.anomalies.links import Links
@@ -21,6 +21,7 @@ from stratwidgets.neighbors import Metric, Search, make_search
 if TYPE_CHECKING:
     import pandas as pd
 
+_CERTAIN_SCORE = 1.35
 #: Numbered pieces, -1 elsewhere, with their dimension and kind.
 _Level = tuple[Ints, int, str]
 
@@ -97,7 +98,7 @@ def stratify(
     labels = np.full(len(search), -1)
     dims: list[int] = []
     kinds: list[str] = []
-    for pieces, level, kind in _levels(bands, classes, dim):
+    for pieces, level, kind in _levels(bands, classes, found.scores_, dim):
         labels[pieces >= 0] = len(dims) + pieces[pieces >= 0]
         dims += [level] * (pieces.max() + 1)
         kinds += [kind] * (pieces.max() + 1)
@@ -132,10 +133,13 @@ def _links(search: Search, count: int, dim: int) -> Links:
     return Links(search, int(n_links))
 
 
-def _levels(bands: Bands, labels: Ints, dim: int) -> Iterator[_Level]:
+def _levels(bands: Bands, labels: Ints, scores: Floats, dim: int) -> Iterator[_Level]:
     """The strata, a dimension and a kind at a time. Small pieces are faults of the labels."""
-    links, count, ending = bands.links, bands.count, labels == Label.BOUNDARY
-    junctions = links.pieces(labels == Label.INTERSECTION, count // 8) >= 0
+    links, count = bands.links, bands.count
+    crossing, ending = labels == Label.INTERSECTION, labels == Label.BOUNDARY
+    # A pinch is small too, but its score leaves no doubt.
+    certain = links.grow(links.pieces(crossing & (scores > _CERTAIN_SCORE)), crossing) >= 0
+    junctions = certain | (links.pieces(crossing, count // 8) >= 0)
     placed = ~junctions & (labels != Label.ISOLATED)
     # Sheets are told apart well away from their junctions, and then grow back.
     cores = links.pieces(placed & ~ending & ~links.widen(junctions), count // 20 + 2)
@@ -151,7 +155,8 @@ def _levels(bands: Bands, labels: Ints, dim: int) -> Iterator[_Level]:
     for pieces, level in bands.split(junctions, dim - 1):
         yield pieces, level, "junction"
     if free.any():
-        thinner = replace(bands, links=_links(bands.search, count, dim - 1))
+        # Nothing surrounds a free curve, so its width cannot be measured from outside.
+        thinner = replace(bands, links=_links(bands.search, count, dim - 1), deepest=0.3)
         for pieces, level in thinner.split(free, dim - 1):
             yield pieces, level, "sheet" if level == dim - 1 else "junction"
 

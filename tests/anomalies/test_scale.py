@@ -94,3 +94,9 @@ def test_says_why_no_scale_works(points, reason, has_nearest):
 def test_says_when_the_given_dimension_is_wrong():
     with pytest.raises(sw.NoScaleError, match=r"dim=2.*another dimension"):
         scale_of(datasets.sphere(500, dim=1), dim=2)
+
+
+def test_a_narrow_tube_is_no_intersection():
+    sample = datasets.pinched_torus(seed=20)
+    labels = sw.GeometricAnomalyDetector().fit_predict(sample)
+    assert np.mean(labels[sample.singular_distance > 0.25] == Label.INTERSECTION) < 0.003
