@@ -15,7 +15,7 @@ from tests.graphs import oracle
 
 EPSILON = 0.1
 N_POINTS = 20_000
-# ElPiGraph is told the kind of graph, so the comparison uses a tree, its best case.
+# ElPiGraph must be told the kind of graph. It is told the truth: a tree.
 TREE = sw.datasets.EmbeddedGraph(
     [(0, 0, 0), (7, 1, 2), (12, 6, 0), (13, -4, 3), (20, -2, 6), (16, -11, 1), (6, 9, 6)],
     [(0, 1), (1, 2), (1, 3), (3, 4), (3, 5), (2, 6)],
@@ -30,11 +30,11 @@ def plain_scipy(points):
     return oracle.reconstruct(points, EPSILON).vertices_
 
 
-def elpigraph(points, n_nodes):
+def elpigraph(points):
     """All its nodes, since it marks no corners: each vertex is matched with the nearest."""
     from elpigraph import computeElasticPrincipalTree
 
-    return computeElasticPrincipalTree(points, NumNodes=n_nodes)[0]["NodePositions"]
+    return computeElasticPrincipalTree(points, NumNodes=30)[0]["NodePositions"]
 
 
 def measure(method, points):
@@ -52,8 +52,7 @@ def peers():
         "stratwidgets, ε estimated": ours,
         'stratwidgets, method="paper"': partial(ours, epsilon=EPSILON, method="paper"),
         "The paper's steps in plain scipy": plain_scipy,
-        "ElPiGraph, 30 nodes": partial(elpigraph, n_nodes=30),
-        "ElPiGraph, 60 nodes": partial(elpigraph, n_nodes=60),
+        "ElPiGraph, 30 nodes": elpigraph,
     }
     base = None
     for name, method in methods.items():

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from stratwidgets._compile import kernel
+from stratwidgets._compile import inlined, kernel
 from stratwidgets._types import Floats, Ints
 from stratwidgets.inputs import as_length, as_row
 from stratwidgets.neighbors import TOLERANCE, Search
@@ -143,6 +143,7 @@ def _flood(points: Floats, rows: Ints, link: float) -> tuple[Ints, int]:
     """
     parts, order = np.empty(len(rows), np.int64), np.arange(len(rows))
     finished = reached = count = 0
+    reach = link * (1 + TOLERANCE)
     while reached < len(rows):
         if finished == reached:
             parts[order[reached]] = count
@@ -152,12 +153,27 @@ def _flood(points: Floats, rows: Ints, link: float) -> tuple[Ints, int]:
         order[finished], order[pick] = order[pick], order[finished]
         source = rows[order[finished]]
         finished += 1
+        nearest = np.inf
         for i in range(reached, len(rows)):
-            row, squared = rows[order[i]], 0.0
-            for axis in range(points.shape[1]):
-                squared += (points[row, axis] - points[source, axis]) ** 2
-            if squared <= (link * (1 + TOLERANCE)) ** 2:
+            squared = _squared_distance(points, source, rows[order[i]])
+            nearest = min(nearest, squared)
+            if squared <= reach**2:
                 parts[order[i]] = count - 1
                 order[reached], order[i] = order[i], order[reached]
                 reached += 1
+        # By the triangle inequality, rows this near the source can reach nothing new either.
+        clearance = np.sqrt(nearest) - reach
+        if clearance > 0:
+            for i in range(finished, reached):
+                if _squared_distance(points, source, rows[order[i]]) < clearance**2:
+                    order[finished], order[i] = order[i], order[finished]
+                    finished += 1
     return parts, count
+
+
+@inlined
+def _squared_distance(points: Floats, a: int, b: int) -> float:
+    total = 0.0
+    for axis in range(points.shape[1]):
+        total += (points[a, axis] - points[b, axis]) ** 2
+    return total
