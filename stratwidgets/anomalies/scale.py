@@ -9,7 +9,7 @@ from stratwidgets.anomalies.bars import annulus_bars
 from stratwidgets.anomalies.dimension import typical_dimension
 from stratwidgets.anomalies.parameters import RADIUS_RATIO, Scale, given_dim, given_radii
 from stratwidgets.anomalies.sampling import neighbor_radii, shuffled_rows
-from stratwidgets.anomalies.survey import MAX_DIM, survey, tuning
+from stratwidgets.anomalies.survey import MAX_DIM, NOISY, survey, tuning
 from stratwidgets.neighbors import Search
 
 _SAMPLE_SIZE = 600
@@ -42,7 +42,7 @@ def choose_scale(
         return Scale(*radii, dim or choose_dim(search))
     rows = shuffled_rows(search)
     dim, enough, ample, failure = survey(search, rows, dim, n_jobs)
-    _, thinnest, by_chance, limit = tuning(dim)
+    _, thinnest, by_chance, _, limit = tuning(dim)
     if ample > limit:
         failure = failure or (
             f"the noise is so much wider than the points' spacing that a ball needs {ample:,} "
@@ -59,7 +59,9 @@ def choose_scale(
         message = f"No scale works: {failure} Or give outer_radius and dim."
         raise NoScaleError(message, scale if radius > 0 else None)
     centres = rows[: _FLAG_BUDGET // max(ample, 100)]
-    if dim == 2 and ratio > RADIUS_RATIO and _flags_are_fleeting(search, centres, scale, n_jobs):
+    # A thick annulus is the safer one, unless noise would fill its hole.
+    has_choice = dim == 2 and ratio > RADIUS_RATIO and enough <= NOISY * by_chance
+    if has_choice and _flags_are_fleeting(search, centres, scale, n_jobs):
         return Scale(RADIUS_RATIO * radius, radius, dim)
     return scale
 

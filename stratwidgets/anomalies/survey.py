@@ -17,6 +17,8 @@ from stratwidgets.anomalies.sampling import lots_from, neighbor_radii
 from stratwidgets.neighbors import Search
 
 MAX_DIM = 3
+#: Where a cloud needs over this many times its `chance_count`, noise is the cause.
+NOISY = 1.45
 _COUNTS = np.round(5 * 2 ** np.arange(0, 11.5, 0.5)).astype(int).tolist()
 _SETTLED, _TOLERABLE = 0.05, 0.2  # Shares of unsettled labels.
 _LEAST_MANIFOLD_SHARE = 0.25
@@ -37,12 +39,13 @@ class Tuning(NamedTuple):
     survey_ratio: float  # r / s in the survey,
     thinnest_ratio: float  # and the largest that is chosen.
     chance_count: int  # What is `enough` for a random sample of a flat piece, without noise.
+    noise_margin: float  # How many points to add for each one that noise demands.
     most_neighbors: int  # The fullest ball that can be afforded around every point.
 
 
 def tuning(dim: int) -> Tuning:
-    curves, surfaces = Tuning(0.68, 0.68, 20, 5000), Tuning(0.68, 0.79, 55, 2500)
-    return {1: curves, 2: surfaces}.get(dim, Tuning(0.8, 0.9, 85, 450))
+    curves, surfaces = Tuning(0.68, 0.68, 20, 1.0, 3000), Tuning(0.68, 0.79, 55, 2.4, 1800)
+    return {1: curves, 2: surfaces}.get(dim, Tuning(0.8, 0.9, 85, 0.5, 900))
 
 
 def survey(search: Search, shuffled: Ints, dim: int | None, n_jobs: int | None) -> Survey:
@@ -80,7 +83,8 @@ def survey(search: Search, shuffled: Ints, dim: int | None, n_jobs: int | None) 
     by_chance = tuning(dim).chance_count
     margin = 1.44 * by_chance * min(enough / by_chance, 1) ** 2
     # Noise has a tail too. And a crossing shows only in a fuller ball than a plain sphere does.
-    wanted = max(enough + margin, 2 ** (1 / dim) * enough, 0.85 * by_chance)
+    margin += tuning(dim).noise_margin * max(enough - NOISY * by_chance, 0)
+    wanted = max(enough + margin, 0.85 * by_chance)
     # But a ball must remain a small part of the cloud.
     ample = max(min(wanted, len(search) / 15), 1.35 * enough)
     return Survey(dim, round(enough), round(ample), None)

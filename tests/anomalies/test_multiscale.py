@@ -71,3 +71,8 @@ def test_refuses_what_it_cannot_do():
         MultiscaleDetector().fit(noise)
     with pytest.raises(ValueError, match="n_neighbors must be at least 4"):
         MultiscaleDetector(n_neighbors=1).fit(noise)
+
+
+def test_noise_far_wider_than_the_spacing_is_no_singularity():
+    labels = MultiscaleDetector().fit_predict(datasets.sphere(12_000, noise=0.04, seed=20))
+    assert np.mean(labels == Label.MANIFOLD) > 0.995
