@@ -176,6 +176,10 @@ class GraphReconstructor(CloudEstimator):
         self.epsilon_, self._method = epsilon, self.method
         self.__dict__.pop("_cached_steps", None)
 
+    def __dir__(self) -> list[str]:
+        # scikit-learn's display reads every attribute listed here, and `steps_` takes time.
+        return [name for name in object.__dir__(self) if name != "steps_"]
+
     def __getstate__(self) -> dict[str, Any]:
         state = super().__getstate__()
         return {name: value for name, value in state.items() if name != "_cached_steps"}

@@ -165,6 +165,13 @@ def test_a_refit_renews_the_steps_and_a_failed_one_changes_nothing():
     assert len(model.fit(SAMPLE.points[::2]).steps_[0].labels) == len(SAMPLE.points[::2])
 
 
+def test_a_display_does_not_work_out_the_steps(monkeypatch):
+    model = GraphReconstructor(epsilon=0.1).fit(SAMPLE)
+    monkeypatch.setattr("stratwidgets.graphs.reconstructor.first_steps", None)
+    assert "edges_" in dir(model)
+    assert "GraphReconstructor" in model._repr_html_()
+
+
 def test_a_pickle_holds_no_class_but_the_estimators(fitted):
     descriptions = [step.description for step in fitted.steps_]
     data = pickle.dumps(fitted)
