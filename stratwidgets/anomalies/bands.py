@@ -12,7 +12,8 @@ from stratwidgets.neighbors import Search
 
 # A band's annuli and its threshold, in units of its half-width. Thick branches come closer
 # to each other than thin ones would, so the threshold is below the paper's s - r.
-_INNER, _OUTER, _THRESHOLD = 2.8, 3.7, 0.55
+_INNER, _OUTER, _THRESHOLD = 3.25, 4.3, 0.58
+_WIDEST = 0.62  # A band seems wider than this share of the radii only where branches crowd.
 _EXTENT = 3.8  # A round cluster is twice as long as it is deep, and a curve is longer than this.
 _BALL_MEMBERS = 150  # A band is thinned as if the balls that found it had held so many points.
 
@@ -36,7 +37,7 @@ class Bands:
             yield links.clusters(band), 0
             return
         depths = np.minimum(links.reach(~band, band)[0], self.deepest * self.radii)
-        widths = self.radii * min(np.quantile(depths[band] / self.radii[band], 0.8), 0.7)
+        widths = self.radii * min(np.quantile(depths[band] / self.radii[band], 0.8), _WIDEST)
         n_bars = self._count_bars(band, dim, widths)
         crossings = self._crossings(band, n_bars > 1, widths)
         cores = links.pieces(band & ~links.widen(crossings), self.count // 5)

@@ -75,6 +75,11 @@ def test_cyclooctane_is_a_klein_bottle_and_a_sphere_in_three_pieces(cyclooctane,
     assert [len(touched) for touched in strata.touches] == [2, 2, 1, 1, 3, 3]
 
 
+def test_a_dense_sample_keeps_its_triple_point():
+    found = census(stratify(datasets.three_planes(25_000, seed=3)))
+    assert (found["sheet 2"], found["junction 1"], found["junction 0"]) == (12, 6, 1)
+
+
 def test_a_larger_radius_widens_the_junction():
     sample = datasets.crossing_planes(seed=20)
     narrow, wide = (stratify(sample, outer_radius=radius) for radius in (0.2, 0.35))
