@@ -5,7 +5,13 @@ from scipy.spatial import KDTree
 
 from stratwidgets._types import Bools, Floats, Ints
 from stratwidgets.graphs.cells import Cells, pool
-from stratwidgets.graphs.checks import require_curves, require_fit, require_room, require_thin
+from stratwidgets.graphs.checks import (
+    require_curves,
+    require_fit,
+    require_room,
+    require_thin,
+    without_patches,
+)
 from stratwidgets.graphs.linking import link
 from stratwidgets.graphs.ridge import SURROUNDINGS, Ridge, find_ridge
 from stratwidgets.graphs.rows import distinct_rows, spread, sums
@@ -66,6 +72,7 @@ def _trace(ridge: Ridge, cells: Cells, points: Floats) -> tuple[Wire, Bools]:
     # Edges that stopped short of each other may meet, now that their ends are known.
     if len((welded := link(wire, cells, ridge.scatter)).segments) > len(wire.segments):
         wire = _fit(simplify(welded, ridge, sample), ridge, cells, points)
+    wire = without_patches(wire, points)
     variance = noise_variance(wire.nearest(sample)[1])
     stops = (wire.degrees != 2) | find_corners(wire, ridge, variance)
     if len((rounded := _round_off(wire, stops)).nodes) > len(wire.nodes):

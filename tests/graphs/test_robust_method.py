@@ -155,3 +155,21 @@ def test_chicago(reference_data, epsilon):
     assert min(street_scores(found)) >= 0.9
     assert len(found.vertices_) < 400
     assert (found.vertex_table().degree > 2).sum() >= 20
+
+
+@pytest.mark.parametrize("radius", [1.5, 3.0])
+def test_a_filled_patch_beside_a_large_graph_is_outliers(radius):
+    truth = sw.datasets.random_graph(40, seed=3)
+    points = sw.datasets.sample_graph(truth, 0.1).points
+    disc = sw.datasets.disc(int(250 * radius**2)).points[:, :2]
+    patch = points.min(axis=0) - 6 + radius * disc / np.linalg.norm(disc, axis=1).max()
+    fit = sw.GraphReconstructor(epsilon=0.1).fit(np.vstack([points, patch]))
+    assert (len(fit.vertices_), len(fit.edges_)) == (len(truth.vertices), len(truth.edges))
+    assert (fit.labels_[len(points) :] == -1).all()
+
+
+def test_a_noisier_component_is_no_patch():
+    rng, along = np.random.default_rng(0), np.linspace(0, 1, 2000)[:, None]
+    clean = along * [200, 0] + rng.uniform(-0.5, 0.5, (2000, 2))
+    noisy = along[::4] * [60, 0] + [0, 50] + rng.normal(0, 1, (500, 2))
+    assert len(sw.GraphReconstructor(epsilon=1).fit(np.vstack([clean, noisy])).edges_) == 2
