@@ -12,8 +12,8 @@ from stratwidgets.neighbors import Search
 
 # A band's annuli and its threshold, in units of its half-width. Thick branches come closer
 # to each other than thin ones would, so the threshold is below the paper's s - r.
-_INNER, _OUTER, _THRESHOLD = 3.25, 4.3, 0.58
-_WIDEST = 0.62  # A band seems wider than this share of the radii only where branches crowd.
+_INNER, _OUTER, _THRESHOLD = 2.8, 3.7, 0.55
+_WIDEST = 0.7  # A band seems wider than this share of the radii only where branches crowd.
 _EXTENT = 3.8  # A round cluster is twice as long as it is deep, and a curve is longer than this.
 _BALL_MEMBERS = 150  # A band is thinned as if the balls that found it had held so many points.
 
@@ -38,8 +38,12 @@ class Bands:
             return
         depths = np.minimum(links.reach(~band, band)[0], self.deepest * self.radii)
         widths = self.radii * min(np.quantile(depths[band] / self.radii[band], 0.8), _WIDEST)
-        n_bars = self._count_bars(band, dim, widths)
-        crossings = self._crossings(band, n_bars > 1, widths)
+        # Branches can be joined for some way around their crossing, and part only further out.
+        for stretch in (1.0, 1.3):
+            n_bars = self._count_bars(band, dim, widths, stretch)
+            crossings = self._crossings(band, n_bars > 1, widths)
+            if crossings.any():
+                break
         cores = links.pieces(band & ~links.widen(crossings), self.count // 5)
         pieces = links.grow(cores, band & ~crossings)
         # A piece that does not extend in `dim` directions is left for the next level.
@@ -55,14 +59,14 @@ class Bands:
         large = links.pieces(band & (pieces < 0), self.count // 8) >= 0
         yield from self.split(apart | large, dim - 1)
 
-    def _count_bars(self, band: Bools, dim: int, widths: Floats) -> Ints:
+    def _count_bars(self, band: Bools, dim: int, widths: Floats, stretch: float) -> Ints:
         """The paper's N_y, within the band alone."""
         kept = band & (self.lots * self.count * dim**2 < _BALL_MEMBERS)
         rows, n_bars = np.flatnonzero(kept), np.full(len(band), -1)
         if len(rows):
-            inner, outer = _INNER * widths[rows], _OUTER * widths[rows]
+            inner, outer = stretch * _INNER * widths[rows], stretch * _OUTER * widths[rows]
             bars = annulus_bars(self.search.subset(rows), inner, outer, dim - 1, n_jobs=self.n_jobs)
-            n_bars[rows] = bars.count_longer(_THRESHOLD / _OUTER)
+            n_bars[rows] = bars.count_longer(_THRESHOLD / (stretch * _OUTER))
         return self.links.grow(n_bars, band)
 
     def _crossings(self, band: Bools, flagged: Bools, widths: Floats) -> Bools:
