@@ -16,7 +16,7 @@ _LEAST_COVER = 0.7
 _MOST_FILLED = 0.15
 _SLENDERNESS = 15.0  # The least ratio of the edges' length to the residuals.
 _CROWDING = 0.8  # A piece has at least this share of the whole graph's crowding.
-_LONG = 40.0
+_FAR = 40.0
 _BREAK = 9.0  # Loose ends closer than this are likely to be a broken edge.
 
 
@@ -71,10 +71,12 @@ def without_patches(wire: Wire, points: Floats) -> Wire:
     # Points crowd along a true edge. Over a patch they are as many beside it as on it.
     close = distances < 1
     sound = np.bincount(owner, close - _CROWDING * close.mean(), piece.max() + 1) >= 0
-    # A piece with long edges is only noisier than the rest.
-    spans = wire.lengths
-    for _, segments in wire.chains(wire.degrees != 2):
-        sound[piece[segments[0]]] |= spans[segments].sum() > _LONG
+    # A piece that mostly runs far between its forks is only noisier than the rest.
+    spans, lead = wire.lengths, np.zeros(len(sound))
+    for nodes, segments in wire.chains(wire.degrees != 2):
+        runs_far = np.linalg.norm(wire.nodes[nodes] - wire.nodes[nodes[0]], axis=1).max() > _FAR
+        lead[piece[segments[0]]] += spans[segments].sum() * (1 if runs_far else -1)
+    sound |= lead > 0
     return Wire(wire.nodes, wire.segments[sound[piece]]).tidied()
 
 
