@@ -40,7 +40,7 @@ SUITES = {
     "surfaces": (SURFACES, {"n_points": 6000}, list(CONDITIONS)),
     "sparse": (SURFACES, {"n_points": 1500}, list(CONDITIONS)),
     "curves": (IN_ANY_DIM, {"n_points": 1500, "dim": 1}, list(CONDITIONS)),
-    "dense": (SURFACES, {"n_points": 50_000}, ["clean", "noise"]),
+    "dense": (IN_ANY_DIM, {"n_points": 50_000}, ["clean", "noise"]),
     "solids": (IN_ANY_DIM, {"n_points": 6000, "dim": 3}, ["clean"]),
 }
 DETECTORS = ["GeometricAnomalyDetector", "MultiscaleDetector", "LocalPCADetector"]
