@@ -101,6 +101,7 @@ def explorers():
         explorer.close()
         times = map(duration, (opening, click, radius, threshold))
         yield f"`explore`, {n_points:,} × {ambient_dim}", *times
+    opened(sw.explore_graph, sw.datasets.street_network())[0].close()  # Compiles.
     for n_points in (5000, 300_000):
         X = sw.datasets.sample_graph(sw.datasets.random_graph(8, seed=31), 0.1, n_points=n_points)
         explorer, opening = opened(sw.explore_graph, X)
