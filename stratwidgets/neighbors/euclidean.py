@@ -14,6 +14,8 @@ from stratwidgets.neighbors.base import TOLERANCE, Neighborhoods, Search
 from stratwidgets.neighbors.tree import build_tree
 from stratwidgets.neighbors.walk import CHUNK_MEMBERS, Scratch, collect, thin
 
+_MAX_TURNED_AXES, _MAX_TURNED = 512, 30_000_000  # Turning copies the cloud.
+
 
 class EuclideanSearch(Search):
     """Neighbourhoods of points that `inputs.as_points` has checked."""
@@ -27,8 +29,11 @@ class EuclideanSearch(Search):
         return EuclideanSearch, (self.points,)  # A tree is quicker to build than to send.
 
     def nearest(self, centres: Ints, k: int) -> tuple[Floats, Ints]:
-        distances, rows = self._full_tree.query(self.points[centres], k=k)
-        return np.reshape(distances, (-1, k)), np.reshape(rows, (-1, k))
+        places = self._full_tree.data[centres]
+        distances, rows = (np.reshape(x, (-1, k)) for x in self._full_tree.query(places, k=k))
+        if self._is_turned:  # Rounding must not part equal points.
+            distances[distances < 1e-13 * np.linalg.norm(places, axis=1, keepdims=True)] = 0
+        return distances, rows
 
     def distances(self, rows: Ints) -> Floats:
         return np.asarray(cdist(self.points[rows], self.points[rows]))
@@ -63,6 +68,16 @@ class EuclideanSearch(Search):
             yield Neighborhoods(centres[:done], starts[: done + 1], members[: starts[done]].copy())
             centres, low, high = centres[done:], low[done:], high[done:]
 
+    @property
+    def _is_turned(self) -> bool:
+        """A tree cuts along its axes, and is several times quicker on the principal ones."""
+        return LANES < self.points.shape[1] <= _MAX_TURNED_AXES and self.points.size <= _MAX_TURNED
+
     @cached_property
     def _full_tree(self) -> KDTree:
-        return KDTree(self.points, balanced_tree=False)
+        points = self.points
+        if self._is_turned:
+            points = points - np.median(points[:: 1 + len(points) // 256], axis=0)
+            sample = points[:: 1 + len(points) // 256]
+            points = points @ np.linalg.eigh(sample.T @ sample)[1][:, ::-1]
+        return KDTree(points, balanced_tree=False)

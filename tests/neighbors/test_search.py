@@ -86,3 +86,13 @@ def test_within_reach_holds_every_neighbour(metric):
     needed = np.flatnonzero(cdist(points[centres], points, metric).min(axis=0) <= 0.05)
     assert set(needed) <= set(reached)
     assert len(reached) <= 1.5 * len(needed)
+
+
+@pytest.mark.parametrize("d", [9, 40, 600])
+def test_the_nearest_points_survive_a_shift_repeats_and_a_far_outlier(d):
+    rng = np.random.default_rng(d)
+    points = 1e7 + rng.normal(size=(301, d))[rng.integers(301, size=403)]
+    points[0] = -1e12
+    expected = np.sort(cdist(points, points))[:, :6]
+    distances, _ = make_search(points).nearest(np.arange(403), 6)
+    np.testing.assert_allclose(distances, expected, rtol=1e-9)
