@@ -29,7 +29,8 @@ function eachPoint(count) {
 function actorOf(mesh, { size, opacity = 1, on_top: onTop }, theme) {
   const dots = mesh.getVerts().getData().length > 0;
   const shade = [dots ? ROUND + DARK_RIM : "", onTop ? "" : haze(theme)].join("");
-  const depth = onTop ? `gl_FragDepth = gl_FragCoord.z * ${dots ? 0.01 : 0.1};` : "";
+  // On top, points lie over lines, and large points over small ones.
+  const depth = onTop ? `gl_FragDepth = gl_FragCoord.z * ${dots ? 0.05 / size : 0.1};` : "";
   const mapper = vtkMapper.newInstance();
   mapper.setInputData(mesh);
   const hook = "//VTK::DepthPeeling::Impl";
