@@ -112,7 +112,7 @@ def _draw_legend(figure: Figure, axes: Any, coloring: Coloring, alone: bool) -> 
         bar = axes.inset_axes((0.25, -0.05, 0.5, 0.025))
         figure.colorbar(ramp, bar, orientation="horizontal").ax.tick_params(labelsize=FONT_SIZE)
     elif 0 < len(legend := coloring.legend()) <= _MAX_LEGEND:
-        for swatch, count in legend:
+        for swatch, count in (entry for entry in legend if alone or entry[0].name != "centre"):
             name = f" {swatch.name}"  # matplotlib hides a name that starts with "_".
             name += f" ({count:,})" if alone else ""
             axes.plot([], [], "o", color=_solid(swatch.color), markersize=5, label=name)
