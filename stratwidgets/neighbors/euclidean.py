@@ -14,7 +14,7 @@ from stratwidgets.neighbors.base import TOLERANCE, Neighborhoods, Search
 from stratwidgets.neighbors.tree import build_tree
 from stratwidgets.neighbors.walk import CHUNK_MEMBERS, Scratch, collect, thin
 
-_MAX_TURNED_AXES, _MAX_TURNED = 512, 30_000_000  # Turning copies the cloud.
+_MAX_TURNED_AXES, _MAX_TURNED = 2048, 30_000_000  # Turning copies the cloud.
 
 
 class EuclideanSearch(Search):
