@@ -6,7 +6,6 @@ import os
 import secrets
 import subprocess
 import sys
-import time
 from ast import literal_eval
 from contextlib import contextmanager
 
@@ -16,6 +15,8 @@ from jupyter_client import BlockingKernelClient
 from matplotlib.colors import to_rgb
 from PIL import Image
 
+from tests.support import PATIENCE, eventually
+
 CHROMIUM_FLAGS = [
     "--use-angle=swiftshader",
     "--enable-unsafe-swiftshader",
@@ -24,19 +25,9 @@ CHROMIUM_FLAGS = [
     "--disable-sync",
     "--disable-quic",
 ]
-PATIENCE = 120  # Seconds. It has to cover the first compilation on a busy machine.
 _SETTINGS = {
     "@jupyterlab/apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False}
 }
-
-
-def eventually(check):
-    """The first truthy value of `check`."""
-    deadline = time.monotonic() + PATIENCE
-    while not (value := check()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.1)
-    return value
 
 
 class Server:

@@ -8,7 +8,8 @@ from playwright.sync_api import expect
 
 import stratwidgets as sw
 from stratwidgets.plotting.coloring import BLUE, GREEN, VERMILION, YELLOW
-from tests.browser.lab import PATIENCE, colored, drag, eventually, pixels
+from tests.browser.lab import colored, drag, pixels
+from tests.support import PATIENCE, eventually
 
 expect.set_options(timeout=1000 * PATIENCE)
 

@@ -14,6 +14,7 @@ from ipywidgets.widgets.widget import _instances
 import stratwidgets as sw
 from stratwidgets.parallel import CancelledError, checkpoint, run_tasks
 from stratwidgets.widgets import BarcodePanel, PartitionPanel, analysis
+from tests.support import eventually
 from tests.widgets.tools import class_names, detect, drawn_names
 
 ENDLESS = 0.39
@@ -115,9 +116,7 @@ def test_closing_leaves_no_widget_thread_or_memory(name, planes):
         for tab in getattr(widget, "TABS", ()):
             widget.tab = tab
         widget.close()
-        for thread in set(threading.enumerate()) - threads:
-            thread.join(60)
-            assert not thread.is_alive()
+        eventually(lambda: set(threading.enumerate()) <= threads)
         return weakref.ref(widget)
 
     use()  # The first one brings the shared library.
