@@ -69,7 +69,7 @@ class Scene:
     layers: tuple[Layer, ...] = ()
     caption: str = ""
     rows: Ints | None = None
-    #: Where not all points can be drawn, those that are large here, or else in `coloring`, are.
+    #: Where not all points can be drawn, the large ones of these classes are, then the rare ones.
     classes: Coloring | None = None
 
     @property
@@ -89,9 +89,12 @@ class Scene:
         if len(self.space.points) <= MAX_DRAWN:
             return np.arange(len(self.space.points))
         classes = self.classes or self.coloring
-        salient = np.array([swatch.size >= LARGE for swatch in classes.swatches])[classes.codes]
+        large = np.array([swatch.size >= LARGE for swatch in classes.swatches])
+        rare = ~large & (classes.counts < classes.counts.max())
         shuffled = self.space.shuffled
-        return np.union1d(shuffled[: MAX_DRAWN // 2], shuffled[salient[shuffled]][:MAX_DRAWN])
+        codes = classes.codes[shuffled]
+        salient = np.append(shuffled[large[codes]], shuffled[rare[codes]])
+        return np.union1d(shuffled[: MAX_DRAWN // 2], salient[:MAX_DRAWN])
 
 
 def in_3d(places: Floats) -> Floats:
