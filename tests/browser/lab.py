@@ -112,6 +112,14 @@ class Notebook:
     def command(self, name, **arguments):
         self.page.evaluate("([n, a]) => { jupyterapp.commands.execute(n, a) }", [name, arguments])
 
+    def use_theme(self, name):
+        def is_applied():
+            self.command("apputils:change-theme", theme=name)  # A starting page can miss it.
+            self.page.wait_for_timeout(1500)
+            return self.page.evaluate("document.body.dataset.jpThemeName") == name
+
+        eventually(is_applied)
+
     def close(self):
         self.client.stop_channels()
         self.page.request.delete(self._api(f"sessions/{self.session['id']}"))

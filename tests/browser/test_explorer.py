@@ -150,7 +150,7 @@ def test_a_dark_theme_a_narrow_window_and_a_reload(notebook, page):
     click_on(canvas, BLUE)
     expect(page.locator(".sw-verdict")).to_contain_text("boundary")
 
-    lab.command("apputils:change-theme", theme="JupyterLab Dark")
+    lab.use_theme("JupyterLab Dark")
     try:
         eventually(lambda: np.median(pixels(canvas)) < 30)
         page.set_viewport_size({"width": 760, "height": 1300})
@@ -159,7 +159,7 @@ def test_a_dark_theme_a_narrow_window_and_a_reload(notebook, page):
         assert overflow <= 0
         drawn(page)
     finally:
-        lab.command("apputils:change-theme", theme="JupyterLab Light")
+        lab.use_theme("JupyterLab Light")
         eventually(lambda: np.median(pixels(canvas)) == 255)
 
 

@@ -123,7 +123,11 @@ export function scene(model, el) {
 
   const resized = new ResizeObserver(redraw);
   resized.observe(frame);
-  const rethemed = new MutationObserver(redraw);
+  // JupyterLab hides the page while its theme changes. Observing afresh redraws once it is back.
+  const rethemed = new MutationObserver(() => {
+    resized.disconnect();
+    resized.observe(frame);
+  });
   rethemed.observe(document.body, { attributeFilter: ["data-jp-theme-name"] });
 
   return () => {
