@@ -1,6 +1,8 @@
 """The search under any other of scikit-learn's metrics, or precomputed distances."""
 
+import threading
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import numpy as np
@@ -15,6 +17,7 @@ from stratwidgets.neighbors.euclidean import EuclideanSearch
 Metric = str | Callable[..., float]
 
 _BLOCK_ENTRIES = 1 << 22  # A block of centres has at most this many neighbours in all.
+_MAHALANOBIS_LOCK = threading.Lock()
 
 
 def make_search(
@@ -58,11 +61,13 @@ class MetricSearch(Search):
         self.order = np.arange(len(points))
         self._params = params
         others = {name: value for name, value in params.items() if name != "p"}
-        self._index = NearestNeighbors(metric=metric, p=params.get("p", 2), metric_params=others)
-        self._index.fit(points)
+        self._index = NearestNeighbors(
+            metric=metric, p=params.get("p", 2), metric_params=others, n_jobs=1
+        ).fit(points)
 
     def nearest(self, centres: Ints, k: int) -> tuple[Floats, Ints]:
-        distances, rows = self._index.kneighbors(self.points[centres], k)
+        with self._turn():
+            distances, rows = self._index.kneighbors(self.points[centres], k)
         return distances, rows
 
     def distances(self, rows: Ints) -> Floats:
@@ -95,6 +100,10 @@ class MetricSearch(Search):
         points = self.distances(rows) if self.metric == "precomputed" else self.points[rows]
         return MetricSearch(points, self.metric, self._params)
 
+    def _turn(self) -> AbstractContextManager[Any]:
+        """scikit-learn works out this one metric in a buffer that threads would overwrite."""
+        return _MAHALANOBIS_LOCK if self.metric == "mahalanobis" else nullcontext()
+
     def _measure(self, some: Floats, others: Floats | None) -> Floats:
         if self.metric in VALID_METRICS["ball_tree"]:  # Spares 0.2 ms of checks a call.
             measure = DistanceMetric.get_metric(self.metric, **self._params)
@@ -107,9 +116,10 @@ class MetricSearch(Search):
         step = max(_BLOCK_ENTRIES // len(self), 1)
         for start in range(0, len(centres), step):
             block = slice(start, start + step)
-            distances, rows = self._index.radius_neighbors(
-                self.points[centres[block]], high[block].max()
-            )
+            with self._turn():
+                distances, rows = self._index.radius_neighbors(
+                    self.points[centres[block]], high[block].max()
+                )
             sets = [
                 found[(least <= distance) & (distance <= most)]
                 for found, distance, least, most in zip(

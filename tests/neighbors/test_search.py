@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -49,6 +51,20 @@ def test_each_centre_can_have_its_own_radii(metric):
     np.testing.assert_allclose(search.distances(np.arange(9)), distances[:9, :9], atol=1e-12)
     nearest = search.nearest(np.arange(9), 4)[0]
     np.testing.assert_allclose(nearest, np.sort(distances[:9])[:, :4], atol=1e-12)
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cityblock", "seuclidean", "mahalanobis"])
+def test_threads_can_share_a_search(metric):
+    search = make_search(np.random.default_rng(0).normal(size=(1500, 6)), metric)
+
+    def ask(_):
+        sizes = [chunk.sizes for chunk in search.annuli(search.order, 1, 1.5)]
+        return np.column_stack([np.concatenate(sizes), search.nearest(search.order, 5)[1]])
+
+    expected = ask(0)
+    with ThreadPoolExecutor(4) as pool:
+        for found in pool.map(ask, range(8)):
+            np.testing.assert_array_equal(found, expected)
 
 
 def test_a_far_outlier_costs_no_precision():
