@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import numpy as np
@@ -17,7 +16,9 @@ from stratwidgets.neighbors.euclidean import EuclideanSearch
 Metric = str | Callable[..., float]
 
 _BLOCK_ENTRIES = 1 << 22  # A block of centres has at most this many neighbours in all.
-_MAHALANOBIS_LOCK = threading.Lock()
+# Threads take turns in scikit-learn. It swaps the process's warning filters during each call,
+# and works out Mahalanobis distances in one buffer.
+_TURN = threading.RLock()
 
 
 def make_search(
@@ -61,12 +62,13 @@ class MetricSearch(Search):
         self.order = np.arange(len(points))
         self._params = params
         others = {name: value for name, value in params.items() if name != "p"}
-        self._index = NearestNeighbors(
-            metric=metric, p=params.get("p", 2), metric_params=others, n_jobs=1
-        ).fit(points)
+        with _TURN:
+            self._index = NearestNeighbors(
+                metric=metric, p=params.get("p", 2), metric_params=others, n_jobs=1
+            ).fit(points)
 
     def nearest(self, centres: Ints, k: int) -> tuple[Floats, Ints]:
-        with self._turn():
+        with _TURN:
             distances, rows = self._index.kneighbors(self.points[centres], k)
         return distances, rows
 
@@ -100,15 +102,12 @@ class MetricSearch(Search):
         points = self.distances(rows) if self.metric == "precomputed" else self.points[rows]
         return MetricSearch(points, self.metric, self._params)
 
-    def _turn(self) -> AbstractContextManager[Any]:
-        """scikit-learn works out this one metric in a buffer that threads would overwrite."""
-        return _MAHALANOBIS_LOCK if self.metric == "mahalanobis" else nullcontext()
-
     def _measure(self, some: Floats, others: Floats | None) -> Floats:
-        if self.metric in VALID_METRICS["ball_tree"]:  # Spares 0.2 ms of checks a call.
-            measure = DistanceMetric.get_metric(self.metric, **self._params)
-            return self.check(measure.pairwise(some, others))
-        return self.check(pairwise_distances(some, others, metric=self.metric, **self._params))
+        with _TURN:
+            if self.metric in VALID_METRICS["ball_tree"]:  # Spares 0.2 ms of checks a call.
+                measure = DistanceMetric.get_metric(self.metric, **self._params)
+                return self.check(measure.pairwise(some, others))
+            return self.check(pairwise_distances(some, others, metric=self.metric, **self._params))
 
     def _between(
         self, centres: Ints, low: Floats, high: Floats, max_pairs: float
@@ -116,7 +115,7 @@ class MetricSearch(Search):
         step = max(_BLOCK_ENTRIES // len(self), 1)
         for start in range(0, len(centres), step):
             block = slice(start, start + step)
-            with self._turn():
+            with _TURN:
                 distances, rows = self._index.radius_neighbors(
                     self.points[centres[block]], high[block].max()
                 )

@@ -1,3 +1,4 @@
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -53,18 +54,19 @@ def test_each_centre_can_have_its_own_radii(metric):
     np.testing.assert_allclose(nearest, np.sort(distances[:9])[:, :4], atol=1e-12)
 
 
-@pytest.mark.parametrize("metric", ["euclidean", "cityblock", "seuclidean", "mahalanobis"])
+@pytest.mark.parametrize("metric", ["euclidean", "cityblock", "cosine", "mahalanobis"])
 def test_threads_can_share_a_search(metric):
     search = make_search(np.random.default_rng(0).normal(size=(1500, 6)), metric)
 
-    def ask(_):
-        sizes = [chunk.sizes for chunk in search.annuli(search.order, 1, 1.5)]
-        return np.column_stack([np.concatenate(sizes), search.nearest(search.order, 5)[1]])
+    def ask(rows):
+        sizes = np.concatenate([chunk.sizes for chunk in search.annuli(rows, 1, 1.5)])
+        return np.column_stack([sizes, search.nearest(rows, 5)[1], search.distances(rows)])
 
-    expected = ask(0)
+    parts, filters = np.split(search.order, 50), list(warnings.filters)
+    expected = list(map(ask, parts))
     with ThreadPoolExecutor(4) as pool:
-        for found in pool.map(ask, range(8)):
-            np.testing.assert_array_equal(found, expected)
+        np.testing.assert_array_equal(list(pool.map(ask, parts * 3)), expected * 3)
+    assert warnings.filters == filters
 
 
 def test_a_far_outlier_costs_no_precision():
