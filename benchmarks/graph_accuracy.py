@@ -1,12 +1,13 @@
 """How often graph reconstruction finds the right structure, and how near it puts the vertices."""
 
 import os
+from functools import partial
 
 import numpy as np
 
 import stratwidgets as sw
 from benchmarks.timing import print_table
-from tests.graphs.truth import random_sample, street_scores, vertex_errors
+from tests.graphs.truth import random_sample, street_scores, vertex_errors, with_clumps, with_patch
 
 FIRST_SEED = 10_000  # No constant of the method was chosen on these graphs.
 # Name, number of graphs, ε as given, options of the sample.
@@ -20,14 +21,25 @@ CASES = [
     ("No ε: Gaussian, even", 100, None, {"noise": "gaussian"}),
     ("No ε: Gaussian, random", 100, None, {"noise": "gaussian", "spacing": "random"}),
 ]
+ADDITIONS = {
+    "Three clumps, 100 times as dense as an edge": partial(with_clumps, times=100),
+    "The same, 1,000 times": partial(with_clumps, times=1000),
+    "A filled disc of radius 5ε, 10% more points": partial(with_patch, radius=5, share=0.1),
+    "The same, radius 10ε": partial(with_patch, radius=10, share=0.1),
+    "Radius 20ε, 30% more points": partial(with_patch, radius=20, share=0.3),
+}
+
+
+def fitted(sample, epsilon, method="robust"):
+    try:
+        return sw.GraphReconstructor(epsilon=epsilon, method=method, progress=False).fit(sample)
+    except sw.NoGraphError:
+        return None
 
 
 def errors_of(sample, epsilon, method):
-    model = sw.GraphReconstructor(epsilon=epsilon, method=method, progress=False)
-    try:
-        return vertex_errors(model.fit(sample), sample.graph)
-    except sw.NoGraphError:
-        return None
+    fit = fitted(sample, epsilon, method)
+    return None if fit is None else vertex_errors(fit, sample.graph)
 
 
 def summary(results):
@@ -45,6 +57,17 @@ def random_graphs():
             yield *row, "", ""
 
 
+def spoiled_graphs():
+    for name, add in ADDITIONS.items():
+        samples = [add(random_sample(i), seed=i) for i in range(FIRST_SEED, FIRST_SEED + 50)]
+        row = [name]
+        for epsilon in 1, None:
+            fits = [(fitted(sample, epsilon), sample.graph) for sample in samples]
+            right = [vertex_errors(*pair) is not None for pair in fits if pair[0] is not None]
+            row.append(f"{sum(right)}, {len(fits) - len(right)}, {right.count(False)}")
+        yield row
+
+
 def chicago():
     fixes = sw.datasets.fetch_chicago_gps()
     for epsilon in None, 5, 10, 20, 30:
@@ -57,6 +80,7 @@ def chicago():
 if __name__ == "__main__":
     header = ["Sample", "Right structure", "Mean vertex error", "Paper: right", "Paper: error"]
     print_table(header, random_graphs())
+    print_table(["Added", "Right, refused, wrong", "The same with no ε"], spoiled_graphs())
     if os.environ.get("STRATWIDGETS_DATA"):
         header = ["ε", "Vertices", "Edges", "Length within 15 m of a street", "Fixes within 25 m"]
         print_table(header, chicago())

@@ -3,9 +3,8 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-from stratwidgets._types import Floats
-from stratwidgets.graphs.rows import ball_sizes, components, spread
-from stratwidgets.graphs.wire import Reconstruction, Wire, path_length
+from stratwidgets.graphs.rows import ball_sizes, spread
+from stratwidgets.graphs.wire import Reconstruction, path_length
 from stratwidgets.neighbors import Search
 
 _INNER, _OUTER = 2.5, 6.0  # In units of ε.
@@ -15,8 +14,6 @@ _MOST_PAIRS = 2e7
 _LEAST_COVER = 0.7
 _MOST_FILLED = 0.15
 _SLENDERNESS = 15.0  # The least ratio of the edges' length to the residuals.
-_CROWDING = 0.8  # A piece has at least this share of the whole graph's crowding.
-_FAR = 40.0
 _BREAK = 9.0  # Loose ends closer than this are likely to be a broken edge.
 
 
@@ -59,25 +56,6 @@ def require_thin(filled: float, epsilon: float) -> None:
             f"At epsilon={epsilon:.3g} about {filled:.0%} of the points fill a region. "
             "They sample a surface or a solid, or epsilon does not suit their noise."
         )
-
-
-def without_patches(wire: Wire, points: Floats) -> Wire:
-    """The wire less its pieces that are a mesh over a filled patch."""
-    piece = components(wire.segments, len(wire.nodes))[wire.segments[:, 0]]
-    if len(np.unique(piece)) < 2:
-        return wire
-    nearest, distances = wire.nearest(points)
-    owner, distances = piece[nearest[distances < _OUTER]], distances[distances < _OUTER]
-    # Points crowd along a true edge. Over a patch they are as many beside it as on it.
-    close = distances < 1
-    sound = np.bincount(owner, close - _CROWDING * close.mean(), piece.max() + 1) >= 0
-    # A piece that mostly runs far between its forks is only noisier than the rest.
-    spans, lead = wire.lengths, np.zeros(len(sound))
-    for nodes, segments in wire.chains(wire.degrees != 2):
-        runs_far = np.linalg.norm(wire.nodes[nodes] - wire.nodes[nodes[0]], axis=1).max() > _FAR
-        lead[piece[segments[0]]] += spans[segments].sum() * (1 if runs_far else -1)
-    sound |= lead > 0
-    return Wire(wire.nodes, wire.segments[sound[piece]]).tidied()
 
 
 def require_fit(found: Reconstruction, epsilon: float) -> None:

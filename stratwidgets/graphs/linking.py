@@ -35,6 +35,11 @@ def link(wire: Wire, cells: Cells, scatter: float) -> Wire:
     return _add(wire, pairs[_passable(start, stop, cells, scatter)], most_segments=1)
 
 
+def join_parts(wire: Wire, pairs: Ints, detour: float) -> Wire:
+    """Add each of the pairs, in their order, that no way shorter than `detour` joins yet."""
+    return _add_in_order(wire, pairs, np.full(len(pairs), detour), math.inf)
+
+
 def _passable(start: Floats, stop: Floats, cells: Cells, scatter: float) -> Bools:
     density = np.array([cells.smooth(places)[0] for places in np.linspace(start, stop, 11)])
     at_ends = np.minimum(density[0], density[-1])
@@ -45,24 +50,29 @@ def _passable(start: Floats, stop: Floats, cells: Cells, scatter: float) -> Bool
 
 def _add(wire: Wire, pairs: Ints, most_segments: float) -> Wire:
     """Add those of the pairs that are needed, while the first node has few enough segments."""
+    lengths = Wire(wire.nodes, pairs).lengths
+    order = np.lexsort([*pairs.T, lengths.astype(np.float32)])
+    return _add_in_order(wire, pairs[order], _STRETCH * lengths[order] + _LINK, most_segments)
+
+
+def _add_in_order(wire: Wire, pairs: Ints, detours: Floats, most_segments: float) -> Wire:
     neighbors: list[dict[int, float]] = [{} for _ in wire.nodes]
-    for a, b, length in _shortest_first(wire):
+    for a, b, length in _listed(wire):
         neighbors[a][b] = neighbors[b][a] = length
     added = []
-    for a, b, length in _shortest_first(Wire(wire.nodes, pairs)):
+    for (a, b, length), limit in zip(
+        _listed(Wire(wire.nodes, pairs)), detours.tolist(), strict=True
+    ):
         checkpoint()
-        limit = _STRETCH * length + _LINK
         if len(neighbors[a]) <= most_segments and not _joined(neighbors, a, b, limit):
             neighbors[a][b] = neighbors[b][a] = length
             added.append((a, b))
     return Wire(wire.nodes, np.vstack([wire.segments, np.array(added, np.int64).reshape(-1, 2)]))
 
 
-def _shortest_first(wire: Wire) -> Iterator[tuple[int, int, float]]:
-    lengths = wire.lengths
-    order = np.lexsort([*wire.segments.T, lengths.astype(np.float32)])
-    first, second = wire.segments[order].T.tolist()
-    return zip(first, second, lengths[order].tolist(), strict=True)
+def _listed(wire: Wire) -> Iterator[tuple[int, int, float]]:
+    first, second = wire.segments.T.tolist()
+    return zip(first, second, wire.lengths.tolist(), strict=True)
 
 
 def _joined(neighbors: list[dict[int, float]], a: int, b: int, limit: float) -> bool:

@@ -41,6 +41,11 @@ class Ridge(NamedTuple):
     scatter: float  # The density that `Cells.smooth` finds among the outliers, in the plane.
     filled: float  # The share of the points that lie in filled regions.
 
+    def without(self, dropped: Bools) -> "Ridge":
+        """The same ridge, in which these of its cells no longer count."""
+        names = "cells", "centres", "sparsity", "weights"
+        return self._replace(**{name: getattr(self, name)[~dropped] for name in names})
+
 
 def find_ridge(cells: Cells) -> Ridge:
     """Move each cell uphill, then leave out halos and scatter."""

@@ -10,9 +10,10 @@ from stratwidgets.graphs.checks import (
     require_fit,
     require_room,
     require_thin,
-    without_patches,
 )
+from stratwidgets.graphs.clumps import unclumped_rows
 from stratwidgets.graphs.linking import link
+from stratwidgets.graphs.patches import find_mesh, without_mesh
 from stratwidgets.graphs.ridge import SURROUNDINGS, Ridge, find_ridge
 from stratwidgets.graphs.rows import distinct_rows, spread, sums
 from stratwidgets.graphs.simplify import noise_variance, simplify
@@ -49,16 +50,19 @@ def _reconstruct(points: Floats, repeats: Ints, epsilon: float) -> Reconstructio
     require_curves(search, 1.0, epsilon)
     cells = pool(search)
     require_room(cells.tree, SURROUNDINGS, epsilon)
-    ridge = find_ridge(cells)
+    rows = unclumped_rows(cells)
+    even_cells = cells._replace(counts=np.bincount(cells.owners[rows]), owners=cells.owners[rows])
+    ridge = find_ridge(even_cells)
     require_thin(ridge.filled, epsilon)
-    wire, stops = _trace(ridge, cells, points)
+    wire, stops = _trace(ridge, even_cells, points[rows])
     nearest, distances = wire.nearest(points, wire.candidates(cells.centres), cells.owners)
     far = distances > TUBE
     if far.any():  # From afar, a point's nearest segment may be none of its cell's.
         nearest[far], distances[far] = wire.nearest(points[far])
     aloof = distances > _ALOOF
-    density = np.count_nonzero(~far) / max(wire.lengths.sum(), 1.0)
-    isolated = find_isolated(points[aloof], repeats[aloof] / np.median(repeats), density)
+    density = np.count_nonzero(~far[rows]) / max(wire.lengths.sum(), 1.0)
+    shares = repeats[aloof] / np.median(repeats)
+    isolated = find_isolated(points[aloof], shares, points[far & ~aloof], density)
     found = _assemble(wire, stops, isolated, points, nearest, distances)
     require_fit(found, epsilon)
     return found
@@ -72,7 +76,12 @@ def _trace(ridge: Ridge, cells: Cells, points: Floats) -> tuple[Wire, Bools]:
     # Edges that stopped short of each other may meet, now that their ends are known.
     if len((welded := link(wire, cells, ridge.scatter)).segments) > len(wire.segments):
         wire = _fit(simplify(welded, ridge, sample), ridge, cells, points)
-    wire = without_patches(wire, points)
+    mesh, fullness = find_mesh(wire, points, cells)
+    if mesh.any():
+        ridge = ridge.without(mesh[wire.nearest(ridge.centres)[0]])
+        wire = without_mesh(wire, mesh, fullness)
+        # What crosses the patch has no cells left, and so is pulled straight.
+        wire = _fit(simplify(wire, ridge, sample, keep_bare=True), ridge, cells, points)
     variance = noise_variance(wire.nearest(sample)[1])
     stops = (wire.degrees != 2) | find_corners(wire, ridge, variance)
     if len((rounded := _round_off(wire, stops)).nodes) > len(wire.nodes):

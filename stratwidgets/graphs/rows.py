@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from stratwidgets._types import Floats, Ints
+from stratwidgets._types import Bools, Floats, Ints
 from stratwidgets.neighbors import Search
 
 _PROBES = 128
@@ -28,7 +28,7 @@ def group(labels: Ints, count: int) -> Groups:
     return Groups(np.searchsorted(labels[members], np.arange(count + 1)), members)
 
 
-def sums(labels: Ints, values: Floats, count: int = 0) -> Floats:
+def sums(labels: Ints, values: Floats | Ints | Bools, count: int = 0) -> Floats:
     """The sum of the values with each label."""
     return np.bincount(labels, values, count).astype(float, copy=False)
 

@@ -6,13 +6,18 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from stratwidgets._types import Floats
+from stratwidgets.graphs.cells import pool
+from stratwidgets.graphs.clumps import unclumped_rows
 from stratwidgets.graphs.rows import distinct_rows
-from stratwidgets.neighbors import Search
+from stratwidgets.neighbors import EuclideanSearch, Search
 from stratwidgets.parallel import checkpoint
 
 _PROBES = 400
 _NEIGHBORS = 16
-_STRAIGHTEST = 0.4  # This share of the neighbourhoods is taken to be clear of vertices.
+_STRAIGHTEST = 0.4  # This share of the neighbourhoods is taken to be clear of vertices,
+_BESIDE_CLUMPS = 0.02  # and this share to be clear of clumps.
+_LAG = 2  # Clumps are looked for if the first share needs so many more halvings than the second,
+_MOSTLY = 0.75  # and matter if at most this share of the points remains without them.
 _SLIM = 0.25  # A neighbourhood whose spread across is this share of that along is a line,
 _ROUND = 0.45  # and past this share it says nothing about the noise.
 
@@ -25,6 +30,12 @@ class _Lines(NamedTuple):
     gap: float
 
 
+class _Estimate(NamedTuple):
+    epsilon: float
+    halvings: int
+    is_slim: bool
+
+
 def estimate_epsilon(search: Search) -> float:
     """An ε for which the points are about an ε-sample of a graph, if they sample one at all.
 
@@ -35,16 +46,32 @@ def estimate_epsilon(search: Search) -> float:
     if len(points) < 3:
         return float(np.linalg.norm(points[-1] - points[0])) / 10 or 1.0
     points = points[np.random.default_rng(0).permutation(len(points))]
-    levels = [_lines(points)]
+    plain = _estimate(points, _STRAIGHTEST)
+    if plain.halvings < _LAG:
+        return plain.epsilon
+    # Clumps never look like lines, and hold up the halving if they have most of the points.
+    rough = _estimate(points, _BESIDE_CLUMPS)
+    if rough.is_slim and plain.halvings - rough.halvings >= _LAG:
+        rows = unclumped_rows(pool(EuclideanSearch(points / rough.epsilon)))
+        if len(rows) < _MOSTLY * len(points):
+            rest = _estimate(points[rows], _STRAIGHTEST)
+            return rest.epsilon if rest.is_slim else plain.epsilon
+    return plain.epsilon
+
+
+def _estimate(points: Floats, share: float) -> _Estimate:
+    """Go by this share of the neighbourhoods. The points must be shuffled."""
+    levels = [_lines(points, share)]
     while levels[-1].aspect > _SLIM and len(points) >= 4 * _NEIGHBORS:
         checkpoint()
         points = points[: len(points) // 2]
-        levels.append(_lines(points))
+        levels.append(_lines(points, share))
     slimmest = min(levels)
-    return max(slimmest.noise * (slimmest.aspect < _ROUND), levels[0].gap / 2)
+    epsilon = max(slimmest.noise * (slimmest.aspect < _ROUND), levels[0].gap / 2)
+    return _Estimate(epsilon, len(levels) - 1, slimmest.aspect <= _SLIM)
 
 
-def _lines(points: Floats) -> _Lines:
+def _lines(points: Floats, share: float) -> _Lines:
     k = min(_NEIGHBORS, max(3, len(points) // 3))
     around = points[KDTree(points, balanced_tree=False).query(points[:_PROBES], k=k)[1]]
     around -= around.mean(axis=1, keepdims=True)
@@ -53,7 +80,7 @@ def _lines(points: Floats) -> _Lines:
     along = vectors[..., -1] * np.sqrt(values[:, -1:])
     across = np.maximum((around**2).sum(axis=2) - along**2, 0) * k / (k - 2)
     aspects = np.sqrt(across.sum(axis=1) / values[:, -1])
-    aspect = np.quantile(aspects, _STRAIGHTEST)
+    aspect = np.quantile(aspects, share)
     straight = aspects <= max(aspect, _SLIM / 3)
     gaps = np.diff(np.sort(along[straight]), axis=1).max(axis=1)
     noise = 1.15 * np.sqrt(np.quantile(across[aspects <= aspect], 0.95))

@@ -33,8 +33,11 @@ def bend_price(variance: float, sparsity: Floats) -> Floats:
     return _BEND_PRICE + _CHANCE * variance * sparsity
 
 
-def simplify(wire: Wire, ridge: Ridge, sample: Floats) -> Wire:
-    """Fit and collapse in turns. The noise is measured on `sample`, a few of the points."""
+def simplify(wire: Wire, ridge: Ridge, sample: Floats, *, keep_bare: bool = False) -> Wire:
+    """Fit and collapse in turns. The noise is measured on `sample`, a few of the points.
+
+    A long segment with no cells along it is dropped, unless `keep_bare`.
+    """
     wire, idle_rounds = wire.tidied(), 0
     points = np.vstack([ridge.centres, sample])
     while len(wire.segments) and idle_rounds < 2:
@@ -43,7 +46,7 @@ def simplify(wire: Wire, ridge: Ridge, sample: Floats) -> Wire:
         nearest, distances = wire.nearest(ridge.centres, candidates)
         support = np.bincount(nearest, ridge.weights * (distances < TUBE), len(wire.segments))
         bare = support < _SUPPORT * (wire.lengths - _LONGEST_GAP)
-        if bare.any():
+        if bare.any() and not keep_bare:
             wire = Wire(wire.nodes, wire.segments[~bare]).tidied()
             continue
         wire = relax(wire, _load(wire, ridge, nearest, distances))

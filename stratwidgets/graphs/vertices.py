@@ -16,7 +16,8 @@ from stratwidgets.neighbors import EuclideanSearch
 
 _LEAST_TURN = 13.0
 _SHARP_TURN, _LONG_ARM = 60.0, 15.0  # No smooth bend turns so far at the end of so long an arm.
-_TIP = 50.0  # A leaf's density is measured over this length.
+_TIP, _LEAST_TIP = 50.0, 5.0  # A leaf's density is measured over such a length.
+_CHANCE_SPREAD = 3.0  # The root of a random count has a deviation of 1/2.
 _CLUSTER = 2.5
 _CLEARING = 8.0
 _DENSE = 6.0  # With more points than this for each ε of an edge, a vertex has more than one.
@@ -70,12 +71,23 @@ def place_leaves(wire: Wire, points: Floats, owned: Groups) -> Wire:
         length = np.linalg.norm(inward)
         offsets = points[owned.of(end // 2)] - nodes[leaf]
         depths = offsets @ inward / length
-        tip = depths < min(_TIP, 0.75 * length)
+        tip = depths < _even_stretch(depths, min(_TIP, 0.75 * length))
         if tip.sum() > 1:
             across = np.mean((offsets[tip] ** 2).sum(axis=1) - depths[tip] ** 2)
             sigma = np.sqrt(max(across, 1e-12) / max(points.shape[1] - 1, 1))
             nodes[leaf] += _start_of(np.sort(depths[tip]), sigma) * inward / length
     return Wire(nodes, wire.segments)
+
+
+def _even_stretch(depths: Floats, length: float) -> float:
+    """At most `length`, and less where the density changes within it, as at a clump."""
+    while length >= 2 * _LEAST_TIP:
+        counts = np.histogram(depths, 3, (length / 4, length))[0]
+        counts = np.append(counts, np.count_nonzero(depths < length / 4))
+        if np.ptp(np.sqrt(counts)) < max(_CHANCE_SPREAD, np.sqrt(counts.max()) / 4):
+            break
+        length /= 2
+    return length
 
 
 def _start_of(depths: Floats, sigma: float) -> float:
@@ -94,10 +106,11 @@ def _start_of(depths: Floats, sigma: float) -> float:
     return float(np.mean(depths[first] - np.minimum(expected, 1.0)))
 
 
-def find_isolated(points: Floats, repeats: Floats, density: float) -> Floats:
+def find_isolated(points: Floats, repeats: Floats, halo: Floats, density: float) -> Floats:
     """The centres of tight clusters among the points that no edge explains.
 
-    `repeats` says how many points each stands for, and `density` is that of the edges.
+    `repeats` says how many points each stands for, `halo` holds the outliers nearer to the edges,
+    and `density` is that of the edges.
     """
     if not len(points):
         return points
@@ -111,4 +124,6 @@ def find_isolated(points: Floats, repeats: Floats, density: float) -> Floats:
     tree = KDTree(centres)
     near = tree.sparse_distance_matrix(tree, _CLEARING, 2, "ndarray")
     around = np.bincount(near["i"], counts[near["j"]]) - counts
+    # The far tip of a patch beside an edge is no cluster of its own.
+    around += KDTree(halo).query_ball_point(centres, 2 * _CLUSTER, return_length=True)
     return centres[(counts >= least + around) & (counts > 2 * around)]

@@ -8,7 +8,15 @@ from scipy.spatial import KDTree
 
 import stratwidgets as sw
 from stratwidgets.datasets import EmbeddedGraph, sample_graph
-from tests.graphs.truth import hausdorff, marks, random_sample, street_scores, vertex_errors
+from tests.graphs.truth import (
+    hausdorff,
+    marks,
+    random_sample,
+    street_scores,
+    vertex_errors,
+    with_clumps,
+    with_patch,
+)
 
 SEEDS = range(500, 509)
 TURN = np.linspace(0, 2 * np.pi, 401)
@@ -166,6 +174,41 @@ def test_a_filled_patch_beside_a_large_graph_is_outliers(radius):
     fit = sw.GraphReconstructor(epsilon=0.1).fit(np.vstack([points, patch]))
     assert (len(fit.vertices_), len(fit.edges_)) == (len(truth.vertices), len(truth.edges))
     assert (fit.labels_[len(points) :] == -1).all()
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_an_edge_runs_straight_through_a_filled_patch(seed):
+    sample = random_sample(seed)
+    spoiled = with_patch(sample, 10, 0.1, seed)
+    found = fit(spoiled)
+    assert vertex_errors(found, sample.graph).mean() < 0.3
+    assert all(len(path) == 2 for path in found.edge_paths_)
+    assert np.mean(found.labels_[len(sample) :] == -1) > 0.6
+
+
+def test_a_short_noisier_edge_is_no_patch():
+    rng, ladder = np.random.default_rng(0), [(0, 0), (100, 0), (200, 0)]
+    ladder = EmbeddedGraph([*ladder, *np.add(ladder, (0, 25))], [(0, 1), (1, 2), (3, 4), (4, 5)])
+    rails = sample_graph(ladder, 1, n_points=3200).points
+    rung = np.linspace((100, 0), (100, 25), 300) + rng.normal(0, 1.1, (300, 2))
+    assert len(fit(np.vstack([rails, rung])).edges_) == 5
+
+
+@pytest.mark.parametrize("epsilon", [1, None])
+@pytest.mark.parametrize("times", [100, 1000])
+@pytest.mark.parametrize("seed", SEEDS[:3])
+def test_clumps_leave_the_graph_as_it_is(seed, times, epsilon):
+    sample = random_sample(seed)
+    found = fit(with_clumps(sample, times, seed), epsilon)
+    assert vertex_errors(found, sample.graph).max() < 1.5
+    assert np.mean(found.labels_[len(sample) :] >= 0) > 0.99
+
+
+def test_a_leaf_is_found_where_its_edge_thins_out():
+    rng = np.random.default_rng(0)
+    along = np.append(np.linspace(0, 20, 80), np.linspace(20, 100, 8000))
+    found = fit(np.column_stack([along, 0 * along]) + rng.uniform(-0.6, 0.6, (len(along), 2)))
+    np.testing.assert_allclose(np.sort(found.vertices_[:, 0]), [0, 100], atol=0.5)
 
 
 def test_a_noisier_component_is_no_patch():

@@ -2,6 +2,7 @@
 
 import os
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +24,25 @@ def random_sample(seed, density=8, widest_corner=90, **options):
     )
     n_points = int(density * sum(np.linalg.norm(stop - start) for start, stop in graph.paths))
     return sw.datasets.sample_graph(graph, 1, n_points=n_points, seed=seed, **options)
+
+
+def with_clumps(sample, times, seed):
+    """Three clumps on the edges, each `times` as dense as an edge with 8 points for each ε."""
+    rng, width = np.random.default_rng(seed), sample.points.shape[1]
+    start, stop = sample.graph.vertices[rng.choice(sample.graph.edges, 3).T]
+    places = start + rng.choice([0, 0.1, 0.3, 0.5], (3, 1)) * (stop - start)
+    clumps = places + rng.normal(0, 0.6 / width**0.5, (16 * times, 3, width))
+    return replace(sample, points=np.vstack([sample.points, *clumps]))
+
+
+def with_patch(sample, radius, share, seed):
+    """A filled disc over the middle of an edge, with this share of the sample's points."""
+    rng, width = np.random.default_rng(seed), sample.points.shape[1]
+    start, stop = sample.graph.vertices[rng.choice(sample.graph.edges)]
+    plane = np.linalg.qr(np.column_stack([stop - start, rng.normal(size=width)]))[0].T
+    disc = sw.datasets.disc(int(share * len(sample.points)), seed=seed).points[:, :2] / 2**0.5
+    patch = (start + stop) / 2 + radius * (disc + np.array([0, rng.random()])) @ plane
+    return replace(sample, points=np.vstack([sample.points, patch]))
 
 
 def vertex_errors(fit, graph):
