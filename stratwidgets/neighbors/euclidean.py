@@ -1,20 +1,17 @@
 """The compiled search, for Euclidean distances."""
 
 from collections.abc import Iterator
-from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 from stratwidgets._lanes import LANES
 from stratwidgets._types import Floats, Ints
 from stratwidgets.neighbors.base import TOLERANCE, Neighborhoods, Search
+from stratwidgets.neighbors.nearest import nearest
 from stratwidgets.neighbors.tree import build_tree
 from stratwidgets.neighbors.walk import CHUNK_MEMBERS, Scratch, collect, thin
-
-_MAX_TURNED_AXES, _MAX_TURNED = 2048, 30_000_000  # Turning copies the cloud.
 
 
 class EuclideanSearch(Search):
@@ -29,11 +26,7 @@ class EuclideanSearch(Search):
         return EuclideanSearch, (self.points,)  # A tree is quicker to build than to send.
 
     def nearest(self, centres: Ints, k: int) -> tuple[Floats, Ints]:
-        places = self._full_tree.data[centres]
-        distances, rows = (np.reshape(x, (-1, k)) for x in self._full_tree.query(places, k=k))
-        if self._is_turned:  # Rounding must not part equal points.
-            distances[distances < 1e-13 * np.linalg.norm(places, axis=1, keepdims=True)] = 0
-        return distances, rows
+        return nearest(self._tree, np.array(centres, dtype=np.int64), int(k))
 
     def distances(self, rows: Ints) -> Floats:
         return np.asarray(cdist(self.points[rows], self.points[rows]))
@@ -67,17 +60,3 @@ class EuclideanSearch(Search):
             done = collect(self._tree, centres, low, high, max_pairs, starts, members, scratch)
             yield Neighborhoods(centres[:done], starts[: done + 1], members[: starts[done]].copy())
             centres, low, high = centres[done:], low[done:], high[done:]
-
-    @property
-    def _is_turned(self) -> bool:
-        """A tree cuts along its axes, and is several times quicker on the principal ones."""
-        return LANES < self.points.shape[1] <= _MAX_TURNED_AXES and self.points.size <= _MAX_TURNED
-
-    @cached_property
-    def _full_tree(self) -> KDTree:
-        points = self.points
-        if self._is_turned:
-            points = points - np.median(points[:: 1 + len(points) // 256], axis=0)
-            sample = points[:: 1 + len(points) // 256]
-            points = points @ np.linalg.eigh(sample.T @ sample)[1][:, ::-1]
-        return KDTree(points, balanced_tree=False)

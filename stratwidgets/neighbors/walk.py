@@ -53,7 +53,7 @@ def collect(
                     break
                 inner, outer = min(inner, low[group_end]), max(outer, high[group_end])
                 group_end += 1
-            n_blocks = _walk(tree, place, place + group_end - i, inner, outer, scratch)
+            n_blocks = walk(tree, place, place + group_end - i, inner, outer, scratch)
         size = _annulus(tree, centres[i], low[i], high[i], n_blocks, members[starts[i] :], scratch)
         starts[i + 1] = starts[i] + size
         pairs += size * size / 2
@@ -71,7 +71,7 @@ def thin(
     count = 0
     for row in range(len(owners)):
         if owners[row] < 0:
-            n_blocks = _walk(tree, tree.places[row], tree.places[row] + 1, 0.0, spacing, scratch)
+            n_blocks = walk(tree, tree.places[row], tree.places[row] + 1, 0.0, spacing, scratch)
             for i in range(_annulus(tree, row, 0.0, spacing, n_blocks, members, scratch)):
                 if owners[members[i]] < 0:
                     owners[members[i]] = count
@@ -81,7 +81,7 @@ def thin(
 
 
 @helper
-def _walk(tree: Tree, first: int, stop: int, low: float, high: float, scratch: Scratch) -> int:
+def walk(tree: Tree, first: int, stop: int, low: float, high: float, scratch: Scratch) -> int:
     """List blocks that hold the annuli of the points in these places, and count them."""
     for axis in range(len(tree.columns)):
         least, most = np.inf, -np.inf
@@ -118,6 +118,23 @@ def _annulus(
     tree: Tree, centre: int, low: float, high: float, n_blocks: int, out: Ints, scratch: Scratch
 ) -> int:
     """Write one annulus's rows to `out`, which needs LANES to spare. Return how many there are."""
+    count = candidates(tree, centre, low, high, n_blocks, out, scratch)
+    if len(tree.columns) == tree.points.shape[1]:
+        return count
+    size = 0
+    for i in range(count):
+        row = out[i]
+        out[unsigned(size)] = row
+        distance = squared_distance(tree.points, row, centre)
+        size += (low * low <= distance) & (distance <= high * high)
+    return size
+
+
+@inlined
+def candidates(
+    tree: Tree, centre: int, low: float, high: float, n_blocks: int, out: Ints, scratch: Scratch
+) -> int:
+    """`_annulus`, with also the rows that the tree's projection cannot rule out."""
     columns, points = tree.columns, tree.points
     n_axes, stride = columns.shape
     is_projected = n_axes < points.shape[1]
@@ -136,19 +153,11 @@ def _annulus(
         count += np.int64(bit_count(inside))
     for i in range(count):
         out[i] = tree.rows[unsigned(out[i])]
-    if not is_projected:
-        return count
-    size = 0
-    for i in range(count):
-        row = out[i]
-        out[unsigned(size)] = row
-        distance = _squared_distance(points, row, centre)
-        size += (low * low <= distance) & (distance <= high * high)
-    return size
+    return int(count)
 
 
 @inlined
-def _squared_distance(points: Floats, a: int, b: int) -> float:
+def squared_distance(points: Floats, a: int, b: int) -> float:
     d = points.shape[1]
     squared = repeat(0.0)
     for axis in range(0, d, LANES):

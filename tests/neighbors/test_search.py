@@ -41,6 +41,28 @@ def test_annuli_equal_brute_force(kind, seed, n, d, ratio, shift):
     assert found == by_brute_force(distances, ratio * outer, outer)
 
 
+@settings(max_examples=150)
+@given(
+    st.sampled_from(list(SETS)),
+    st.integers(0, 2**32),
+    st.integers(10, 400),
+    st.sampled_from([1, 2, 3, 8, 9, 30]),
+    st.floats(0, 1),
+    st.sampled_from([1e-100, 1, 1e100]),
+)
+def test_the_nearest_points_equal_brute_force(kind, seed, n, d, share, unit):
+    rng = np.random.default_rng(seed)
+    points = SETS[kind](rng, n, d) * unit
+    k, centres = max(round(share**2 * len(points)), 1), rng.permutation(len(points))
+    search, expected = make_search(points), cdist(points[centres], points)
+    distances, rows = search.nearest(centres, k)
+    np.testing.assert_allclose(distances, np.sort(expected)[:, :k], rtol=1e-9)
+    np.testing.assert_allclose(distances, np.take_along_axis(expected, rows, 1), rtol=1e-9)
+    assert np.diff(np.sort(rows)).all()
+    # Ties fall the same way, whichever centres are asked for together.
+    np.testing.assert_array_equal(search.nearest(centres[::-1], k)[1], rows[::-1])
+
+
 @pytest.mark.parametrize("metric", ["euclidean", "cityblock", "chebyshev", "cosine", "precomputed"])
 def test_each_centre_can_have_its_own_radii(metric):
     rng = np.random.default_rng(0)
