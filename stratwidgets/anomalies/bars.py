@@ -15,7 +15,7 @@ from stratwidgets.neighbors import (
     map_annuli,
     thin_sets,
 )
-from stratwidgets.persistence import Barcodes, barcode, barcodes, max_set_size
+from stratwidgets.persistence import Barcodes, barcodes, max_set_size
 
 # The cost of a pair of points in degrees 0, 1, 2 and above.
 _EFFORTS = (0.5, 1.0, 5.0, 1000.0)
@@ -77,14 +77,11 @@ def annulus_bars(
 
 def set_barcodes(search: Search, sets: Neighborhoods, degree: int) -> Barcodes:
     """The barcodes of one chunk of sets, in the search's metric."""
-    if not isinstance(search, MetricSearch) or search.metric == "precomputed":
-        precomputed = isinstance(search, MetricSearch)
-        return barcodes(search.points, sets.starts, sets.members, degree, precomputed=precomputed)
-    parts = [
-        barcode(search.distances(sets.of(i)), degree, precomputed=True)
-        for i in range(len(sets.centres))
-    ]
-    return Barcodes(np.cumsum([0, *map(len, parts)]), np.concatenate(parts))
+    if not isinstance(search, MetricSearch):
+        return barcodes(search.points, sets.starts, sets.members, degree)
+    parts = [barcodes(*run, degree, precomputed=True) for run in search.shared_distances(sets)]
+    counts = np.concatenate([[0], *(np.diff(part.starts) for part in parts)])
+    return Barcodes(np.cumsum(counts), np.concatenate([part.bars for part in parts]))
 
 
 def relative_lengths(lengths: Floats, outer: float | Floats) -> Floats:

@@ -29,14 +29,22 @@ class Neighborhoods(NamedTuple):
     def of(self, i: int) -> Ints:
         return self.members[self.starts[i] : self.starts[i + 1]]
 
+    def part(self, start: int, stop: int) -> "Neighborhoods":
+        starts = self.starts[start : stop + 1]
+        members = self.members[starts[0] : starts[-1]]
+        return Neighborhoods(self.centres[start:stop], starts - starts[0], members)
+
 
 class Search(ABC):
     """Exact neighbourhoods within one cloud of checked points."""
 
     #: One row a point. With precomputed distances, their square matrix.
     points: Floats
-    #: All rows, in an order that keeps near points together where the search can tell.
-    order: Ints
+
+    @property
+    @abstractmethod
+    def order(self) -> Ints:
+        """All rows, in an order that keeps near points together."""
 
     def __len__(self) -> int:
         return len(self.points)

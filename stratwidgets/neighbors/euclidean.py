@@ -20,7 +20,10 @@ class EuclideanSearch(Search):
     def __init__(self, points: Floats) -> None:
         self.points = points = np.ascontiguousarray(points, dtype=np.float64)
         self._tree = build_tree(points)
-        self.order = self._tree.rows
+
+    @property
+    def order(self) -> Ints:
+        return self._tree.rows
 
     def __reduce__(self) -> tuple[Any, ...]:
         return EuclideanSearch, (self.points,)  # A tree is quicker to build than to send.

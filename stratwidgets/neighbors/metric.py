@@ -2,8 +2,11 @@
 
 import threading
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
 from typing import Any
 
+import joblib
 import numpy as np
 from sklearn.metrics import DistanceMetric, pairwise_distances
 from sklearn.neighbors import VALID_METRICS, NearestNeighbors
@@ -16,9 +19,21 @@ from stratwidgets.neighbors.euclidean import EuclideanSearch
 Metric = str | Callable[..., float]
 
 _BLOCK_ENTRIES = 1 << 22  # A block of centres has at most this many neighbours in all.
-# Threads take turns in scikit-learn. It swaps the process's warning filters during each call,
-# and works out Mahalanobis distances in one buffer.
-_TURN = threading.RLock()
+_LEAF_SIZE = 128
+_MOST_SHARED = 2048  # Rows in one matrix of distances.
+_CALL_COST = 20_000  # scikit-learn's checks take as long as this many distances.
+_LOCK = threading.RLock()
+
+
+@contextmanager
+def _turn() -> Iterator[None]:
+    """Threads take turns in scikit-learn, which must then hand no work to others.
+
+    It swaps the process's warning filters during each call, and works out Mahalanobis distances
+    in one buffer.
+    """
+    with _LOCK, joblib.parallel_config(backend="sequential"):
+        yield
 
 
 def make_search(
@@ -59,16 +74,19 @@ class MetricSearch(Search):
     def __init__(self, points: Floats, metric: Metric, params: dict[str, Any]) -> None:
         self.points = points
         self.metric = metric
-        self.order = np.arange(len(points))
         self._params = params
         others = {name: value for name, value in params.items() if name != "p"}
-        with _TURN:
+        with _turn():
             self._index = NearestNeighbors(
-                metric=metric, p=params.get("p", 2), metric_params=others, n_jobs=1
+                metric=metric, p=params.get("p", 2), metric_params=others
             ).fit(points)
 
+    @cached_property
+    def order(self) -> Ints:
+        return self._by_place(np.arange(len(self)))
+
     def nearest(self, centres: Ints, k: int) -> tuple[Floats, Ints]:
-        with _TURN:
+        with _turn():
             distances, rows = self._index.kneighbors(self.points[centres], k)
         return distances, rows
 
@@ -81,6 +99,20 @@ class MetricSearch(Search):
         if self.metric == "precomputed":
             return self.points[row, rows]
         return self._measure(self.points[[row]], self.points[rows])[0]
+
+    def shared_distances(self, sets: Neighborhoods) -> Iterator[tuple[Floats, Ints, Ints]]:
+        """For each run of overlapping sets: their distances, and their starts and members."""
+        if self.metric == "precomputed":
+            yield self.points, sets.starts, sets.members
+            return
+        count = len(sets.centres)
+        rows, members = np.unique(sets.members, return_inverse=True)
+        one_by_one = np.sum(sets.sizes**2) + count * (0 if callable(self.metric) else _CALL_COST)
+        if count <= 1 or len(rows) ** 2 <= min(one_by_one, _MOST_SHARED**2):
+            yield self.distances(rows), sets.starts, members
+            return
+        yield from self.shared_distances(sets.part(0, count // 2))
+        yield from self.shared_distances(sets.part(count // 2, count))
 
     def check(self, distances: Floats) -> Floats:
         """The same distances, if a barcode can be made of them."""
@@ -102,8 +134,17 @@ class MetricSearch(Search):
         points = self.distances(rows) if self.metric == "precomputed" else self.points[rows]
         return MetricSearch(points, self.metric, self._params)
 
+    def _by_place(self, rows: Ints) -> Ints:
+        """Halve the rows again and again, by which of two remote ones they are nearer to."""
+        if len(rows) <= _LEAF_SIZE:
+            return rows
+        first = self.distances_from(rows[self.distances_from(rows[0], rows).argmax()], rows)
+        second = self.distances_from(rows[first.argmax()], rows)
+        halves = np.array_split(rows[np.argsort(first - second, kind="stable")], 2)
+        return np.concatenate([self._by_place(half) for half in halves])
+
     def _measure(self, some: Floats, others: Floats | None) -> Floats:
-        with _TURN:
+        with _turn():
             if self.metric in VALID_METRICS["ball_tree"]:  # Spares 0.2 ms of checks a call.
                 measure = DistanceMetric.get_metric(self.metric, **self._params)
                 return self.check(measure.pairwise(some, others))
@@ -115,7 +156,7 @@ class MetricSearch(Search):
         step = max(_BLOCK_ENTRIES // len(self), 1)
         for start in range(0, len(centres), step):
             block = slice(start, start + step)
-            with _TURN:
+            with _turn():
                 distances, rows = self._index.radius_neighbors(
                     self.points[centres[block]], high[block].max()
                 )

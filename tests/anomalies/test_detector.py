@@ -145,6 +145,15 @@ def test_a_metric_is_scaled_by_the_whole_cloud(metric):
     np.testing.assert_array_equal(fit(points, 1, 1.4, metric=metric).n_bars_, expected.n_bars_)
 
 
+@pytest.mark.parametrize("dim", [1, 2])
+def test_a_metric_on_a_cloud_too_large_for_one_matrix(dim):
+    points = np.vstack([sw.datasets.crossing_planes(2500, dim=dim).points, np.full(dim + 1, 9)])
+    arguments = 0.2 * dim / 2, 0.4 * dim / 2, dim
+    expected = fit(cdist(points, points, "cityblock"), *arguments, metric="precomputed").n_bars_
+    assert len(set(expected)) > 2
+    np.testing.assert_array_equal(fit(points, *arguments, metric="cityblock").n_bars_, expected)
+
+
 def test_threads_change_nothing():
     points = sw.datasets.crossing_planes(8000).points
     one, many = (fit(points, 0.15, 0.24, n_jobs=n_jobs) for n_jobs in (1, 3))

@@ -46,7 +46,7 @@ def test_annuli_equal_brute_force(kind, seed, n, d, ratio, shift):
     st.sampled_from(list(SETS)),
     st.integers(0, 2**32),
     st.integers(10, 400),
-    st.sampled_from([1, 2, 3, 8, 9, 30]),
+    st.sampled_from([1, 2, 3, 8, 9, 11]),
     st.floats(0, 1),
     st.sampled_from([1e-100, 1, 1e100]),
 )
@@ -89,6 +89,15 @@ def test_threads_can_share_a_search(metric):
     with ThreadPoolExecutor(4) as pool:
         np.testing.assert_array_equal(list(pool.map(ask, parts * 3)), expected * 3)
     assert warnings.filters == filters
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cityblock", "cosine", "precomputed"])
+def test_the_order_keeps_near_points_together(metric):
+    points = np.random.default_rng(0).normal(size=(2000, 3))
+    distances = cdist(points, points, "euclidean" if metric == "precomputed" else metric)
+    order = make_search(distances if metric == "precomputed" else points, metric).order
+    assert sorted(order) == list(range(2000))
+    assert distances[order[1:], order[:-1]].mean() < 0.6 * distances.mean()
 
 
 def test_a_far_outlier_costs_no_precision():
