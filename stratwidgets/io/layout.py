@@ -11,6 +11,7 @@ Row = list[str]
 
 _DELIMITERS = "\t;|,"
 _VALUE = re.compile(r"[-+$€£]?\d[\d.,]*\s?[a-zµ%°]{0,3}|#[A-Z/0]+[!?]")
+_BY_SEMICOLON = re.compile(r'\d[" ]*;|;[-+$€£" ]*\d')
 _PROSE = {"the", "of", "in", "on", "for", "from", "with", "by", "and", "my"}
 _OPTIONS = "Pass header=True if it names the columns, or header=False if it is a point."
 _LEAST_NUMBERED = 5  # So many evenly spaced whole numbers are no point, but names.
@@ -39,8 +40,8 @@ def find_delimiter(lines: list[str]) -> str:
     explained = {mark: sum(map(len, cells)) + len(cells) for mark, cells in numbers.items()}
     others = {mark: sum(map(len, tables[mark])) - len(numbers[mark]) for mark in tables}
     best = max(_DELIMITERS, key=lambda mark: (explained[mark], len(numbers[mark])))
-    if all(";" in line for line in lines):  # Then a space groups thousands.
-        return best
+    if all(";" in line for line in lines) and any(map(_BY_SEMICOLON.search, lines)):
+        return best  # Then a space groups thousands.
     # Spaces also occur within cells, as in "Site 12", so they have more to prove.
     poor = len(numbers[best]) <= len(lines)
     return (

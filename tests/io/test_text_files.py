@@ -231,6 +231,12 @@ def test_annotations_are_kept_as_written(read):
     assert table.iloc[3, 3:].tolist() == ["003", "NA", 9007199254740903, "4" + "0" * 20, "=1+1"]
 
 
+def test_semicolons_within_a_text_column_separate_nothing(read):
+    cloud = read(rows("{x} {y} {z} red;large"))
+    np.testing.assert_array_equal(cloud.points, POINTS)
+    assert set(cloud.table.iloc[:, -1]) == {"red;large"}
+
+
 def test_load_points_says_what_it_chose(tmp_path, capsys):
     (tmp_path / "a.csv").write_text(CLEAN["ids and times"])
     frame = sw.load_points(str(tmp_path / "a.csv"))
