@@ -46,32 +46,35 @@ def estimate_epsilon(search: Search) -> float:
     if len(points) < 3:
         return float(np.linalg.norm(points[-1] - points[0])) / 10 or 1.0
     points = points[np.random.default_rng(0).permutation(len(points))]
-    plain = _estimate(points, _STRAIGHTEST)
-    if plain.halvings < _LAG:
-        return plain.epsilon
+    plain, rough = _estimates(points)
     # Clumps never look like lines, and hold up the halving if they have most of the points.
-    rough = _estimate(points, _BESIDE_CLUMPS)
     if rough.is_slim and plain.halvings - rough.halvings >= _LAG:
         rows = unclumped_rows(pool(EuclideanSearch(points / rough.epsilon)))
-        if len(rows) < _MOSTLY * len(points):
-            rest = _estimate(points[rows], _STRAIGHTEST)
-            return rest.epsilon if rest.is_slim else plain.epsilon
+        if len(rows) < _MOSTLY * len(points) and (rest := _estimates(points[rows])[0]).is_slim:
+            return rest.epsilon
     return plain.epsilon
 
 
-def _estimate(points: Floats, share: float) -> _Estimate:
-    """Go by this share of the neighbourhoods. The points must be shuffled."""
-    levels = [_lines(points, share)]
-    while levels[-1].aspect > _SLIM and len(points) >= 4 * _NEIGHBORS:
+def _estimates(points: Floats) -> list[_Estimate]:
+    """From shuffled points: by the `_STRAIGHTEST` neighbourhoods, and by those `_BESIDE_CLUMPS`."""
+    levels = [_lines(points)]
+    while levels[-1][0].aspect > _SLIM and len(points) >= 4 * _NEIGHBORS:
         checkpoint()
         points = points[: len(points) // 2]
-        levels.append(_lines(points, share))
-    slimmest = min(levels)
-    epsilon = max(slimmest.noise * (slimmest.aspect < _ROUND), levels[0].gap / 2)
-    return _Estimate(epsilon, len(levels) - 1, slimmest.aspect <= _SLIM)
+        levels.append(_lines(points))
+    estimates = []
+    for lines in zip(*levels, strict=True):
+        # The first level that is slim, or else the slimmest.
+        best = int(np.argmin([max(level.aspect, _SLIM) for level in lines]))
+        aspect, noise, _ = lines[best]
+        epsilon = max(noise * (aspect < _ROUND), lines[0].gap / 2)
+        estimates.append(
+            _Estimate(epsilon, best if aspect <= _SLIM else len(lines) - 1, aspect <= _SLIM)
+        )
+    return estimates
 
 
-def _lines(points: Floats, share: float) -> _Lines:
+def _lines(points: Floats) -> list[_Lines]:
     k = min(_NEIGHBORS, max(3, len(points) // 3))
     around = points[KDTree(points, balanced_tree=False).query(points[:_PROBES], k=k)[1]]
     around -= around.mean(axis=1, keepdims=True)
@@ -80,8 +83,10 @@ def _lines(points: Floats, share: float) -> _Lines:
     along = vectors[..., -1] * np.sqrt(values[:, -1:])
     across = np.maximum((around**2).sum(axis=2) - along**2, 0) * k / (k - 2)
     aspects = np.sqrt(across.sum(axis=1) / values[:, -1])
-    aspect = np.quantile(aspects, share)
-    straight = aspects <= max(aspect, _SLIM / 3)
-    gaps = np.diff(np.sort(along[straight]), axis=1).max(axis=1)
-    noise = 1.15 * np.sqrt(np.quantile(across[aspects <= aspect], 0.95))
-    return _Lines(float(aspect), float(noise), float(np.quantile(gaps, 0.9)))
+    found = []
+    for aspect in np.quantile(aspects, [_STRAIGHTEST, _BESIDE_CLUMPS]):
+        straight = aspects <= max(aspect, _SLIM / 3)
+        gaps = np.diff(np.sort(along[straight]), axis=1).max(axis=1)
+        noise = 1.15 * np.sqrt(np.quantile(across[aspects <= aspect], 0.95))
+        found.append(_Lines(float(aspect), float(noise), float(np.quantile(gaps, 0.9))))
+    return found
