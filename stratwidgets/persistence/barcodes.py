@@ -19,7 +19,7 @@ from stratwidgets.persistence.cocycles2 import RELATIVE_SIZE, Classes
 from stratwidgets.persistence.degree0 import spanning_lengths
 from stratwidgets.persistence.degree1 import Workspace, degree1_bars
 from stratwidgets.persistence.degree2 import degree2_bars
-from stratwidgets.persistence.edges import MAX_POINTS, SPARE, Wanted, distance_matrix
+from stratwidgets.persistence.edges import MAX_POINTS, SPARE, Wanted, distance_matrix, empty_columns
 from stratwidgets.persistence.links import Link
 from stratwidgets.ragged import Ragged
 
@@ -141,7 +141,7 @@ def _term_cost(power: Power) -> float:
 
 
 def _components(sets: _Sets, largest: int) -> Ragged:
-    columns, gaps = np.zeros((sets.n_columns, largest + SPARE)), np.empty(largest + SPARE)
+    columns, gaps = empty_columns(sets.n_columns, largest), np.empty(largest + SPARE)
     deaths = np.zeros(len(sets.members))
     spanning_lengths(*sets._replace(members=sets.members.copy()), columns, gaps, deaths)
     kept = np.flatnonzero(deaths > 0)

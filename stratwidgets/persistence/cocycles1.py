@@ -16,6 +16,8 @@ from stratwidgets._numba.lanes import LANES, any_set, load_some, repeat
 from stratwidgets._types import Words
 from stratwidgets.persistence.edges import ends
 
+_FIRST = np.uint64(0)
+
 
 def matrix_words(n_points: int) -> int:
     """The size of one bit matrix."""
@@ -30,8 +32,9 @@ def clear(bits: Words, start: Any, size: Any) -> None:
 
 @inlined
 def set_edge(bits: Words, matrix: Any, words: Any, u: Any, v: Any, value: Any) -> None:
-    bits[matrix + u * words + (v >> unsigned(6))] |= unsigned(value) << (v & unsigned(63))
-    bits[matrix + v * words + (u >> unsigned(6))] |= unsigned(value) << (u & unsigned(63))
+    u_word, v_word = (u >> unsigned(6), v >> unsigned(6)) if words > 1 else (_FIRST, _FIRST)
+    bits[matrix + u * words + v_word] |= unsigned(value) << (v & unsigned(63))
+    bits[matrix + v * words + u_word] |= unsigned(value) << (u & unsigned(63))
 
 
 @inlined

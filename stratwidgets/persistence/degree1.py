@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from stratwidgets._numba.compile import helper, inlined, lean_kernel, unsigned
+from stratwidgets._numba.lanes import LANES
 from stratwidgets._numba.norms import Power
 from stratwidgets._types import Floats, Ints, Words
 from stratwidgets.persistence import cocycles1
@@ -15,6 +16,7 @@ from stratwidgets.persistence.edges import (
     choose_between,
     edges_from_distances,
     edges_from_points,
+    empty_columns,
     enclosing_radius,
     ends,
     finish_sorting,
@@ -44,16 +46,17 @@ class Workspace(NamedTuple):
     @classmethod
     def allocate(cls, n_points: int, n_columns: int, n_classes: int) -> "Workspace":
         n_edges = (n_points + SPARE) ** 2 // 2
+        size = matrix_words(n_points) + LANES  # Or equal rows would crowd one set of the cache.
         return cls(
-            columns=np.zeros((n_columns, n_points + SPARE)),
+            columns=empty_columns(n_columns, n_points),
             longest=np.zeros(n_points + SPARE, dtype=np.uint64),
             edges=np.empty(n_edges, dtype=np.uint64),
             chosen_edges=np.empty(n_edges, dtype=np.uint64),
             sorted_edges=np.empty(n_edges, dtype=np.uint64),
             bucket_ends=np.empty(n_edges, dtype=np.uint32),
             components=np.empty(n_points + 63, dtype=np.uint16),
-            bits=np.empty((n_classes + 1) * matrix_words(n_points), dtype=np.uint64),
-            live=np.empty(n_classes, dtype=np.uint64),
+            bits=np.empty((n_classes + 1) * size, dtype=np.uint64),
+            live=np.arange(size, (n_classes + 1) * size, size, dtype=np.uint64),
             births=np.empty(n_classes),
         )
 
@@ -96,7 +99,6 @@ def start_set(data: Floats, precomputed: bool, power: Power, rows: Ints, work: W
     cocycles1.clear(work.bits, unsigned(0), size)
     for i in range(n_points):
         work.components[i] = i
-    number_classes(work.live, size, size)
     return enclosing_radius(work.edges, n_points, work.longest)
 
 
@@ -168,7 +170,8 @@ def add_bare_edge(work: Workspace, n_live: int, words: Any, size: Any, edge: Any
     if old != new:
         # On small sets this beats a union-find forest, whose branches are erratic.
         for i in range(unsigned(64) * words):
-            components[i] = new if components[i] == old else components[i]
+            # A choice between `old` and `new` would compile to a masked store, which stalls loads.
+            components[i] = min(components[i] ^ old, np.uint16(1)) * (components[i] ^ new) ^ new
         return n_live
     cocycles1.clear(work.bits, work.live[n_live], size)
     cocycles1.set_edge(work.bits, work.live[n_live], words, u, v, 1)
@@ -181,12 +184,6 @@ def add_bar(bars: Floats, n_bars: int, birth: float, death: float) -> int:
     """Keep a bar if it has any length, and return the number of bars."""
     bars[n_bars, 0], bars[n_bars, 1] = birth, death
     return n_bars + (death > birth)
-
-
-@inlined
-def number_classes(live: Words, first: Any, size: Any) -> None:
-    for i in range(len(live)):
-        live[i] = first + unsigned(i) * size
 
 
 @inlined

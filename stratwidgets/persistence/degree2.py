@@ -16,7 +16,6 @@ from stratwidgets.persistence.degree1 import (
     add_bare_edge,
     any_wanted,
     bucket_edges,
-    number_classes,
     retire,
     start_set,
 )
@@ -77,7 +76,8 @@ def _reduce(
     finish_sorting(edges, fullest)
     for u in range(unsigned(n_points)):
         cocycles1.set_edge(bits, unsigned(0), words, u, u, 1)
-    number_classes(classes.live, unsigned(0), size)
+    for k in range(len(classes.live)):
+        classes.live[k] = unsigned(k) * size
     cocycles1.clear(classes.rows, unsigned(0), words)
     classes.used[0] = 0
     n_loops = n_classes = n_bars = 0

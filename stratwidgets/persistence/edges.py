@@ -8,7 +8,6 @@ Under another p-norm, the square root of a total stands in for the length.
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.spatial.distance import squareform
 
 from stratwidgets._numba.compile import helper, inlined, lean_kernel, unsigned
 from stratwidgets._numba.lanes import (
@@ -21,6 +20,8 @@ from stratwidgets._numba.lanes import (
     maximum,
     repeat,
     store,
+    store_chosen,
+    store_transposed,
 )
 from stratwidgets._numba.norms import Power, add_term
 from stratwidgets._types import Floats, Ints, Words
@@ -74,24 +75,47 @@ def _edge(squared_length: float, u: int, v: int) -> Any:
 def distance_matrix(points: Floats, rows: Ints, power: Power) -> Floats:
     """The distances among up to MAX_POINTS rows, to the precision of an edge."""
     edges = np.empty((len(rows) + SPARE) ** 2 // 2, dtype=np.uint64)
-    columns = np.zeros((points.shape[1], len(rows) + SPARE))
-    # Read backwards, the lower triangle of the reversed rows is scipy's upper one.
-    edges_from_points(points, rows[::-1].copy(), columns, edges, power)
-    squared = (edges[: len(rows) * (len(rows) - 1) // 2][::-1] & _LENGTH_MASK).view(np.float64)
-    return np.asarray(squareform(np.sqrt(squared)))
+    columns = empty_columns(points.shape[1], len(rows))
+    edges_from_points(points, rows, columns, edges, power)
+    matrix = np.zeros((len(rows), len(rows)))
+    _spread(edges, matrix)
+    return matrix
+
+
+@lean_kernel
+def _spread(edges: Words, matrix: Floats) -> None:
+    for u in range(len(matrix)):
+        for v in range(u):
+            matrix[u, v] = matrix[v, u] = length(edges[unsigned((u * (u - 1) >> 1) + v)])
+
+
+def empty_columns(n_axes: int, n_points: int) -> Floats:
+    """Room for `gather`, which also writes past the last axis."""
+    stride = (n_points + SPARE + LANES - 1) // LANES * LANES
+    room = np.zeros((n_axes + LANES) * stride + LANES)
+    # Lanes that lie within one line of the cache load and store twice as fast.
+    first = -room.ctypes.data // room.itemsize % LANES
+    return room[first : first + n_axes * stride].reshape(n_axes, stride)
 
 
 @inlined
 def gather(points: Floats, members: Ints, columns: Floats) -> None:
     """Copy the points into the first columns, where eight of them can be measured at once."""
-    # Four at a time: in a wide cloud, each axis is another line of the cache.
-    last = len(members) - 1
-    for i in range(0, len(members), 4):
-        a, b = unsigned(members[i]), unsigned(members[min(i + 1, last)])
-        c, d = unsigned(members[min(i + 2, last)]), unsigned(members[min(i + 3, last)])
-        for axis in range(points.shape[1]):
-            columns[axis, i], columns[axis, i + 1] = points[a, axis], points[b, axis]
-            columns[axis, i + 2], columns[axis, i + 3] = points[c, axis], points[d, axis]
+    n_axes, last, stride = points.shape[1], len(members) - 1, columns.shape[1]
+    for i in range(0, len(members), LANES):
+        for axis in range(0, n_axes, LANES):
+            left = n_axes - axis
+            square = (
+                load_some(points, members[unsigned(i)] * n_axes + axis, left),
+                load_some(points, members[unsigned(min(i + 1, last))] * n_axes + axis, left),
+                load_some(points, members[unsigned(min(i + 2, last))] * n_axes + axis, left),
+                load_some(points, members[unsigned(min(i + 3, last))] * n_axes + axis, left),
+                load_some(points, members[unsigned(min(i + 4, last))] * n_axes + axis, left),
+                load_some(points, members[unsigned(min(i + 5, last))] * n_axes + axis, left),
+                load_some(points, members[unsigned(min(i + 6, last))] * n_axes + axis, left),
+                load_some(points, members[unsigned(min(i + 7, last))] * n_axes + axis, left),
+            )
+            store_transposed(columns, axis * stride + i, stride, square)
 
 
 @lean_kernel
@@ -101,20 +125,29 @@ def edges_from_points(
     """Write an edge for each pair of `points[members]`. The outputs need room for SPARE more."""
     gather(points, members, columns)
     stride = columns.shape[1]
-    for u in range(1, len(members), 4):
+    for u in range(1, len(members), LANES):
         # Lanes run past the end of a row into the start of the next, so that is written last.
-        for v in range(u // LANES * LANES, -1, -LANES):
-            a = b = c = d = repeat(0.0)
+        for v in range(u - 1, -1, -LANES):
+            # Eight sums at once, since each must wait for its own last term.
+            a = b = c = d = e = f = g = h = repeat(0.0)
             for axis in range(len(columns)):
-                others = load(columns, axis * stride + v)
-                a = add_term(a, others - columns[axis, unsigned(u)], power)
-                b = add_term(b, others - columns[axis, unsigned(u + 1)], power)
-                c = add_term(c, others - columns[axis, unsigned(u + 2)], power)
-                d = add_term(d, others - columns[axis, unsigned(u + 3)], power)
+                others, at = load(columns, axis * stride + v), unsigned(u)
+                a = add_term(a, others - columns[axis, at], power)
+                b = add_term(b, others - columns[axis, at + unsigned(1)], power)
+                c = add_term(c, others - columns[axis, at + unsigned(2)], power)
+                d = add_term(d, others - columns[axis, at + unsigned(3)], power)
+                e = add_term(e, others - columns[axis, at + unsigned(4)], power)
+                f = add_term(f, others - columns[axis, at + unsigned(5)], power)
+                g = add_term(g, others - columns[axis, at + unsigned(6)], power)
+                h = add_term(h, others - columns[axis, at + unsigned(7)], power)
             _store_edges(edges, a, u, v)
             _store_edges(edges, b, u + 1, v)
             _store_edges(edges, c, u + 2, v)
             _store_edges(edges, d, u + 3, v)
+            _store_edges(edges, e, u + 4, v)
+            _store_edges(edges, f, u + 5, v)
+            _store_edges(edges, g, u + 6, v)
+            _store_edges(edges, h, u + 7, v)
 
 
 @inlined
@@ -133,8 +166,9 @@ def edges_from_distances(distances: Floats, members: Ints, edges: Words) -> None
     """Write an edge for each pair of `members`, with its length from a square matrix."""
     at = 0
     for u in range(1, len(members)):
+        row = distances[members[u]]
         for v in range(u):
-            edges[at + v] = _edge(distances[members[u], members[v]] ** 2, u, v)
+            edges[unsigned(at + v)] = _edge(row[unsigned(members[v])] ** 2, u, v)
         at += u
 
 
@@ -157,18 +191,18 @@ def enclosing_radius(edges: Words, n_points: int, longest: Words) -> float:
 @helper
 def choose_between(edges: Words, after: Any, last: Any, out: Words) -> int:
     """Copy the edges from beyond one word up to another, and count them."""
-    count = unsigned(0)
-    for i in range(len(edges)):
-        out[count] = edges[i]  # Always copying spares an erratic branch.
-        count += unsigned(edges[i] - after - unsigned(1) < last - after)
-    return int(np.int64(count))
+    count = 0
+    for i in range(0, len(edges), LANES):
+        some = load_some(edges, i, len(edges) - i)
+        count += store_chosen(out, count, some, (some <= last) & ~(some <= after))
+    return count
 
 
 @helper
 def sort_into_buckets(edges: Words, after: Any, last: Any, out: Words, bucket_ends: Any) -> int:
     """Group such edges by length into as many buckets; return the size of the fullest one."""
-    for i in range(len(edges)):
-        bucket_ends[i] = 0
+    for i in range(0, len(edges), LANES):
+        store(bucket_ends, i, repeat(np.uint32(0)))
     squared, least = edges.view(np.float64), np.uint64(after).view(np.float64)
     scale = (len(edges) - 1) / max(np.uint64(last).view(np.float64) - least, 1e-300)
     for i in range(len(edges)):
