@@ -12,7 +12,9 @@ import time
 
 import stratwidgets as sw
 from benchmarks.timing import best_seconds, duration, print_table
+from stratwidgets.anomalies.methods import METHODS
 
+RADII = {"cohomology": "outer_radius", "local-pca": "radius", "multiscale": "n_neighbors"}
 FIRST_USES = {
     "cyclo-octane": lambda: sw.datasets.load_cyclooctane(),
     "crossing planes": lambda: sw.datasets.crossing_planes(3000),
@@ -41,7 +43,8 @@ def new_radius(explorer):
     """The times to the first colours and to the whole result."""
     view, fit = explorer.panel(sw.widgets.PartitionPanel).view, explorer.fit
     codes, started = view.codes, time.perf_counter()
-    explorer.outer_radius *= 0.99
+    name = explorer.analysis.traits[explorer.method][RADII[explorer.method]]
+    setattr(explorer, name, type(getattr(explorer, name))(0.99 * getattr(explorer, name)))
     colors = moment(lambda: view.codes is not codes)
     whole = moment(lambda: explorer.fit is not fit)
     explorer.wait()
@@ -50,13 +53,18 @@ def new_radius(explorer):
 
 def a_million():
     opened(sw.datasets.intersecting_spheres(30_000, ambient_dim=10))[0].close()  # Compiles.
-    for ambient_dim, options in (3, {}), (10, {}), (3, {"outer_radius": 0.012, "dim": 2}):
+    for name, ambient_dim, method, options in [
+        ("3 dimensions, s chosen", 3, None, {}),
+        ("10 dimensions, s chosen", 10, None, {}),
+        ("3 dimensions, s given", 3, None, {"outer_radius": 0.012, "dim": 2}),
+        ("local PCA, radius given", 3, "local-pca", {"radius": 0.012, "dim": 2}),
+        ("multiscale", 3, "multiscale", {}),
+    ]:
         X = sw.datasets.intersecting_spheres(10**6, ambient_dim=ambient_dim, angle=70, seed=31)
-        detector = sw.GeometricAnomalyDetector(**options, progress=False)
+        detector = METHODS[method or "cohomology"](**options, progress=False)
         fit, started = best_seconds(lambda: detector.fit(X)), time.perf_counter()  # noqa: B023
-        explorer, moments = opened(X, **options)
+        explorer, moments = opened(X, method=method, **options)
         cloud, *opening = (moment - started for moment in moments)
-        name = f"{ambient_dim} dimensions, s {'given' if options else 'chosen'}"
         for action, first, (colors, whole) in [
             ("opening", duration(cloud), opening),
             ("new radius", "", new_radius(explorer)),

@@ -10,7 +10,7 @@ from stratwidgets._estimator import CloudEstimator
 from stratwidgets._types import Floats, Ints
 from stratwidgets.anomalies.labels import Label, ScaleWarning, label_columns
 from stratwidgets.inputs import as_row
-from stratwidgets.neighbors import Metric
+from stratwidgets.neighbors import Metric, Search
 from stratwidgets.public import public
 
 
@@ -105,6 +105,10 @@ class Detector(CloudEstimator):
     def plainest_row(self) -> int:
         """The point that is most plainly singular."""
         return int(self.scores_.argmax())
+
+    def sample_labels(self, search: Search, rows: Ints) -> tuple[Ints, bool] | None:
+        """For the explorer: quick labels of these random rows, and whether `fit` gives the same."""
+        return None
 
     def _own_columns(self) -> dict[str, Any]:
         return {"score": self.scores_}

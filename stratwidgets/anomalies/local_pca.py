@@ -94,23 +94,30 @@ class LocalPCADetector(Detector):
         self.n_jobs = n_jobs
         self.progress = progress
 
+    def sample_labels(self, search: Search, rows: Ints) -> tuple[Ints, bool]:
+        search, places = without_repeats(search)
+        radius, dim, threshold = self._settings(search)
+        scores = residuals(search, radius, dim, centres=places[rows], n_jobs=self.n_jobs)
+        return _labels(scores[places[rows]], threshold), True
+
     def _fit(self, search: Search) -> None:
-        threshold = as_length("threshold", self.threshold)
-        if threshold >= 1:
-            raise ValueError(f"threshold is a share, and must be below 1; got {threshold:g}.")
-        dim, (search, places) = given_dim(self.dim, search), without_repeats(search)
-        if self.radius is None:
-            radius, dim = _checked_radius(search, dim, threshold, self.n_jobs)
-        else:
-            radius, dim = (
-                as_length("radius", self.radius),
-                dim or choose_dim(search, n_jobs=self.n_jobs),
-            )
-        scores = residuals(search, radius, dim, n_jobs=self.n_jobs)
-        self.scores_ = scores[places]
+        search, places = without_repeats(search)
+        radius, dim, threshold = self._settings(search)
+        self.scores_ = residuals(search, radius, dim, n_jobs=self.n_jobs)[places]
         self.labels_ = _labels(self.scores_, threshold)
         self.radius_, self.dim_, self.threshold_ = radius, dim, threshold
         self.doubt_ = doubt_about(self.labels_) or ""
+
+    def _settings(self, search: Search) -> tuple[float, int, float]:
+        """The radius, dimension and threshold, checked or chosen, for distinct points."""
+        threshold = as_length("threshold", self.threshold)
+        if threshold >= 1:
+            raise ValueError(f"threshold is a share, and must be below 1; got {threshold:g}.")
+        dim = given_dim(self.dim, search)
+        if self.radius is None:
+            return *_checked_radius(search, dim, threshold, self.n_jobs), threshold
+        radius = as_length("radius", self.radius)
+        return radius, dim or choose_dim(search, n_jobs=self.n_jobs), threshold
 
     def _explain(self, row: int) -> Inspection:
         ball, label = self._search.annulus(row, 0.0, self.radius_), Label(self.labels_[row])

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from stratwidgets._types import Bools, Floats, Ints
+from stratwidgets.geometry.groups import inverse
 from stratwidgets.geometry.pieces import own_pieces
 from stratwidgets.neighbors import TOLERANCE, Search
 from stratwidgets.parallel import run_tasks
@@ -73,14 +74,15 @@ def map_balls(
     effort: float = 1.0,
     n_jobs: int | None = None,
 ) -> Floats:
-    """What `measure` makes of `find_balls`, a block of centres at a time.
+    """What `measure` makes of each of `find_balls`, a block of centres at a time.
 
     On a cluster the rows are numbered within a block, so `measure` may look up only `marks`.
     """
     step = 1 + int(_TASK_MEMBERS / (count * effort))
-    blocks = (centres[start : start + step] for start in range(0, len(centres), step))
+    order = search.visiting_order(centres)
+    blocks = (centres[order[start : start + step]] for start in range(0, len(centres), step))
     tasks = [_Task(measure, partial(find_balls, search, x, count, kept, marks)) for x in blocks]
-    return np.concatenate(run_tasks(tasks, n_jobs=n_jobs))
+    return np.concatenate(run_tasks(tasks, n_jobs=n_jobs))[inverse(order)]
 
 
 @dataclass

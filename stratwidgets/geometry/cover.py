@@ -34,13 +34,15 @@ def make_cover(search: Search, shuffled: Ints, stride: float, overlap: int = 6) 
     """
     count = min(int(overlap * stride), len(search))
     centres = np.empty(0, dtype=np.int64)
-    rows, weights = [], []
+    rows, columns, weights = [], [], []
     bare = shuffled
     while len(bare):
         added = bare[: 1 + int(len(bare) / stride)]
+        order = search.visiting_order(added)
+        columns.append(len(centres) + order)
         centres = np.append(centres, added)
         covered = np.zeros(len(search), dtype=bool)
-        for block in in_blocks(added, count):
+        for block in in_blocks(added[order], count):
             distances, near = search.nearest(block, count)
             near[:, 0] = block  # Among many equal points, a centre need not find itself.
             reach = np.where(distances[:, -1:] > 0, distances[:, -1:], 1.0)
@@ -50,7 +52,7 @@ def make_cover(search: Search, shuffled: Ints, stride: float, overlap: int = 6) 
         bare = bare[~covered[bare]]
     row, weight = np.concatenate(rows).ravel(), np.concatenate(weights).ravel()
     weight /= np.bincount(row, weight)[row]
-    column = np.repeat(np.arange(len(centres)), count)
+    column = np.repeat(np.concatenate(columns), count)
     return Cover(centres, csr_array((weight, (row, column)), shape=(len(search), len(centres))))
 
 

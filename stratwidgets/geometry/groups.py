@@ -62,3 +62,10 @@ def _root(parents: Ints, item: int) -> int:
         parents[item] = parents[parents[item]]
         item = parents[item]
     return item
+
+
+def inverse(order: Ints) -> Ints:
+    """The permutation that undoes this one."""
+    places = np.empty_like(order)
+    places[order] = np.arange(len(order))
+    return places

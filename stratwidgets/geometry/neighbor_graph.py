@@ -13,16 +13,22 @@ from stratwidgets.neighbors import Search, in_blocks
 def nearest_points(search: Search, count: int, centres: Ints | None = None) -> tuple[Floats, Ints]:
     """Distances to, and rows of, the points nearest to each centre; by default to every point."""
     centres = np.arange(len(search)) if centres is None else centres
-    lengths, rows = zip(*search.nearest_in_blocks(centres, min(count, len(search))), strict=True)
-    return np.concatenate(lengths), np.concatenate(rows)
+    order, count, done = search.visiting_order(centres), min(count, len(search)), 0
+    lengths, rows = np.empty((len(centres), count)), np.empty((len(centres), count), dtype=np.int64)
+    for found in search.nearest_in_blocks(centres[order], count):
+        block = order[done : (done := done + len(found[0]))]
+        lengths[block], rows[block] = found
+    return lengths, rows
 
 
 def neighbor_radii(search: Search, centres: Ints, counts: Ints | list[int]) -> Floats:
     """For each count, the radius of the ball that holds so many points around each centre."""
     columns = np.clip(counts, 1, len(search)) - 1
     most = int(columns.max()) + 1
-    radii = [search.nearest(block, most)[0][:, columns] for block in in_blocks(centres, most)]
-    return np.concatenate(radii).T
+    radii = np.empty((len(centres), len(columns)))
+    for block in in_blocks(search.visiting_order(centres), most):
+        radii[block] = search.nearest(centres[block], most)[0][:, columns]
+    return radii.T
 
 
 def adjacency(lengths: Floats, rows: Ints, size: int) -> csr_array:

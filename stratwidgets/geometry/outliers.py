@@ -25,9 +25,7 @@ class Neighbors(NamedTuple):
 
     @classmethod
     def of(cls, search: Search) -> "Neighbors":
-        places = np.argsort(search.order)
-        lengths, rows = nearest_points(search, 1 + NEIGHBORS, search.order)
-        return cls(lengths[places], rows[places])
+        return cls(*nearest_points(search, 1 + NEIGHBORS))
 
     @property
     def spacings(self) -> Floats:

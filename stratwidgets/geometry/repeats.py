@@ -25,7 +25,11 @@ def distinct_rows(points: Floats) -> tuple[Ints, Ints]:
 
 def without_repeats(search: Search) -> tuple[Search, Ints]:
     """The distinct points, and each row's place among them."""
-    rows, positions = distinct_rows(search.places())
+    places = search.places()
+    # Most clouds' points differ in two coordinates already.
+    if np.diff(np.sort(places[:, 0] + np.cos(1) * places[:, -1])).all():
+        return search, np.arange(len(search))
+    rows, positions = distinct_rows(places)
     if len(rows) == len(search):
         return search, np.arange(len(search))
     return search.subset(rows), positions

@@ -17,6 +17,7 @@ TOLERANCE = 1e-6
 #: About 20 ms of barcodes.
 CHUNK_PAIRS = 1 << 21
 _BLOCK_ENTRIES = 1 << 19
+_CACHED = 1 << 15  # Entries that fit in a processor's cache.
 _FEWEST_ENTRIES = 64
 _LEAF_SIZE = 128
 
@@ -68,6 +69,10 @@ class Search(ABC):
         """All rows, in an order that keeps near points together."""
         return self._order
 
+    def visiting_order(self, centres: Ints) -> Ints:
+        """Positions among the centres, in the order in which they are quickest to search from."""
+        return np.arange(len(centres))
+
     def annuli(
         self,
         centres: Ints,
@@ -89,7 +94,10 @@ class Search(ABC):
         return np.sort(next(self.annuli(np.array([centre]), inner, outer)).sets.values)
 
     def annulus_sizes(self, centres: Ints, inner: float, outer: float) -> Ints:
-        return np.concatenate([sets.sizes for _, sets in self.annuli(centres, inner, outer)])
+        order, sizes = self.visiting_order(centres), np.empty(len(centres), dtype=np.int64)
+        chunks = self.annuli(centres[order], inner, outer)
+        sizes[order] = np.concatenate([sets.sizes for _, sets in chunks])
+        return sizes
 
     def within_reach(self, centres: Ints, radius: float) -> Ints:
         """Ascending rows that include every point within `radius` of one of the centres."""
@@ -159,8 +167,9 @@ class Search(ABC):
 
     def remoteness(self) -> Floats:
         """A number for each point that grows with its distance from the cloud's mean."""
-        centred = self.points - self.points.mean(axis=0)
-        return np.asarray(np.einsum("ij,ij->i", centred, centred))
+        mean, step = self.points.mean(axis=0), 1 + _CACHED // self.points.shape[1]
+        blocks = (self.points[start : start + step] - mean for start in range(0, len(self), step))
+        return np.concatenate([np.einsum("ij,ij->i", block, block) for block in blocks])
 
     def places(self) -> Floats:
         """A row for each point, such that points coincide where their rows are equal."""

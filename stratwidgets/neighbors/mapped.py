@@ -26,6 +26,9 @@ class MappedSearch(Search):
         self.points, self._norm, self.exponent = points, norm, exponent
         self.power = norm.power
 
+    def visiting_order(self, centres: Ints) -> Ints:
+        return self._norm.visiting_order(centres)
+
     @property
     def order(self) -> Ints:
         return self._norm.order

@@ -57,7 +57,7 @@ def map_annuli(
     effort
         The cost of `work` on a pair of points, where a barcode in degree 1 has 1.
     """
-    centres = search.order if centres is None else centres
+    centres = search.order if centres is None else centres[search.visiting_order(centres)]
     inner, outer = np.broadcast_to(inner, len(search)), np.broadcast_to(outer, len(search))
     if len(centres) == 0:
         return

@@ -43,6 +43,9 @@ class NormSearch(Search):
     def order(self) -> Ints:
         return self._tree.rows
 
+    def visiting_order(self, centres: Ints) -> Ints:
+        return np.argsort(self._tree.places[centres])
+
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.points, self.power)  # A tree is quicker to build than to send.
 
@@ -63,8 +66,7 @@ class NormSearch(Search):
         yield self.points, sets, False
 
     def farthest_first(self, centre: int, rows: Ints, size: int) -> tuple[Ints, float]:
-        chosen, reach = farthest_first(self.points[rows] - self.points[centre], size, self.power)
-        return rows[chosen], reach
+        return farthest_first(self.points, centre, rows, size, self.power)
 
     def under_euclidean_norm(self) -> Search:
         return self if self.power is None else self._euclidean

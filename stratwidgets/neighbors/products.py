@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from stratwidgets._numba.compile import lean_kernel
+from stratwidgets._numba.compile import lean_kernel, unsigned
 from stratwidgets._numba.norms import total_between
 from stratwidgets._types import Bools, Floats, Ints, Words
 from stratwidgets.neighbors.base import in_blocks
@@ -17,7 +17,9 @@ from stratwidgets.neighbors.tree import Tree
 from stratwidgets.parallel import checkpoint
 
 _BLOCK_ENTRIES = 1 << 24
+_CACHED_ENTRIES = 1 << 16  # Half a megabyte of points is measured from all centres in turn.
 _PROBES = 9
+_SAMPLE_SIZE = 20_000
 # In nanoseconds: for each point, and for each of its coordinates.
 _BY_PRODUCTS, _BY_TREE = np.array([1.0, 0.012]), np.array([10.0, 0.3])
 _OVERSHOOT = 1.25  # The tree's last ball is about so much wider than it need be.
@@ -41,18 +43,15 @@ class Products:
 
     def nearest(self, centres: Ints, k: int) -> tuple[Floats, Ints]:
         mask = row_mask_for(len(self._targets), k)
-        words, spare = (
-            np.empty((len(centres), k), np.uint64),
-            np.empty(len(self._targets), np.uint64),
-        )
+        words = np.empty((len(centres), k), np.uint64)
         step = int(np.clip(_BLOCK_ENTRIES // len(self._targets), 16, 512))
         for start in range(0, len(centres), step):
             checkpoint()
             block = slice(start, start + step)
             possible = self._possible(centres[block], k)
-            _measure(
-                self._points, self._targets, centres[block], possible, mask, words[block], spare
-            )
+            ends = np.cumsum(np.count_nonzero(possible, axis=1))
+            found, given = np.empty(ends[-1], np.uint64), (self._points, self._targets)
+            _measure(*given, centres[block], possible, mask, words[block], found, ends)
         return unpacked(words, mask, None)
 
     def _extended(self, rows: Ints) -> Floats:
@@ -81,19 +80,18 @@ def fewest_for_products(tree: Tree) -> float:
     if tree.power is not None or not len(tree.columns) < width < 1 << 17:
         return np.inf
     places = np.arange(size // (2 * _PROBES), size, 1 + size // _PROBES)
-    lengths, middle = np.empty((len(places), size)), points[tree.rows[places[0]]]
-    probes = points[tree.rows[places]] - middle
-    for start in range(0, size, 256):
-        block = points[start : start + 256] - middle
-        lengths[:, start : start + 256] = np.vecdot(block, block) - 2 * probes @ block.T
+    # Even steps through the tree's places sample all parts of the cloud.
+    step, middle = 1 + size // _SAMPLE_SIZE, points[tree.rows[places[0]]]
+    probes, rows = points[tree.rows[places]] - middle, tree.rows[::step]
+    blocks = (points[block] - middle for block in in_blocks(rows, 4 * width))
+    lengths = np.hstack([np.vecdot(block, block) - 2 * probes @ block.T for block in blocks])
     lengths = np.sort(lengths) + np.vecdot(probes, probes)[:, None]
-    shadows = np.sort(sum((axis[:size] - axis[places, None]) ** 2 for axis in tree.columns))
+    shadows = np.sort(sum((axis[:size:step] - axis[places, None]) ** 2 for axis in tree.columns))
     # The tree measures each point whose projection is near enough, and products only the k.
-    wasted = int(size * (_BY_PRODUCTS @ [1, width]) / (_BY_TREE @ [1, width]))
-    loses = (
-        np.mean(shadows[:, wasted:] <= _OVERSHOOT**2 * lengths[:, : size - wasted], axis=0) > 1 / 3
-    )
-    return 1.0 + loses.argmax() if loses.any() else np.inf
+    wasted = int(len(rows) * (_BY_PRODUCTS @ [1, width]) / (_BY_TREE @ [1, width]))
+    near_enough = shadows[:, wasted:] <= _OVERSHOOT**2 * lengths[:, : len(rows) - wasted]
+    loses = near_enough.mean(axis=0) > 1 / 3
+    return 1.0 + step * float(loses.argmax()) if loses.any() else np.inf
 
 
 @lean_kernel
@@ -105,13 +103,19 @@ def _measure(
     mask: Any,
     out: Words,
     words: Words,
+    ends: Ints,
 ) -> None:
+    """Each centre fills its part of `words` from its end, and so leaves `ends` at the starts."""
+    step = 1 + _CACHED_ENTRIES // points.shape[1]
+    for first in range(0, len(targets), step):
+        for i in range(len(centres)):
+            for j in range(unsigned(first), unsigned(min(first + step, len(targets)))):
+                if possible[i, j]:
+                    ends[i] -= 1
+                    total = total_between(points, targets[j], centres[i], None)
+                    words[ends[i]] = as_word(total, j, mask)
     for i in range(len(centres)):
-        count = 0
-        for j in range(len(targets)):
-            if possible[i, j]:
-                words[count] = as_word(total_between(points, targets[j], centres[i], None), j, mask)
-                count += 1
-        select(words, count, out.shape[1])
+        own = words[ends[i] : ends[i + 1] if i + 1 < len(centres) else len(words)]
+        select(own, len(own), out.shape[1])
         for j in range(out.shape[1]):
-            out[i, j] = words[j]
+            out[i, j] = own[j]

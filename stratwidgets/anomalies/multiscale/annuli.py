@@ -86,11 +86,11 @@ def inner_share(dim: int) -> float:
 
 def _bars(dim: int, count: int, balls: Balls) -> Floats:
     own = balls.own_pieces(max(GAP, (_CONNECTED_COUNT / count) ** (1 / dim)))
-    widest = _gaps(own, 0.0)[:, 0]
+    widest = _gaps(own, 0.0, count)[:, 0]
     # Pieces that only pass each other are about as far apart in the ball as in its annulus. So no
     # second bar counts below the ball's widest gap times two, or else its diagonal.
     if dim == 1:
-        first, second = _gaps(own, inner_share(dim)).T
+        first, second = _gaps(own, inner_share(dim), count).T
         second, split = np.maximum(second - 2 * widest, 0), np.zeros_like(first)
     else:
         annuli = own.sets(inner_share(dim))
@@ -102,17 +102,17 @@ def _bars(dim: int, count: int, balls: Balls) -> Floats:
         # Between scan lines those are wider still than the first bar's birth shows.
         first = _longest_beyond(barcodes, 2 * widest * (dim == 2))[:, 0]
         second = _longest_beyond(barcodes, widest * np.sqrt(2))[:, 1]
-        split = _split(balls, own, widest)
+        split = _split(balls, own, widest, count)
     others = 1 - own.present.sum(axis=1) / balls.present.sum(axis=1)
     return np.column_stack([*np.divide([first, second, split], balls.radii), balls.radii, others])
 
 
-def _split(balls: Balls, own: Balls, widest: Floats) -> Floats:
+def _split(balls: Balls, own: Balls, widest: Floats, count: int) -> Floats:
     """`Bars.split`, in the paper's annulus: its hole is the smaller, and so tells where."""
     if len(torn := np.flatnonzero((own.present != balls.present).any(axis=1))):
         widest = widest.copy()
-        widest[torn] = _gaps(balls.take(torn), 0.0)[:, 0]
-    gap, following = _gaps(balls, RADIUS_RATIO).T
+        widest[torn] = _gaps(balls.take(torn), 0.0, count)[:, 0]
+    gap, following = _gaps(balls, RADIUS_RATIO, count).T
     return np.asarray(np.maximum(gap - np.maximum(following, widest), 0))
 
 
@@ -123,14 +123,14 @@ def _longest_beyond(barcodes: Ragged, least: Floats) -> Floats:
     return longest(Ragged(barcodes.starts, np.column_stack([births, deaths])), 2)
 
 
-def _gaps(balls: Balls, inner: float) -> Floats:
+def _gaps(balls: Balls, inner: float, count: int) -> Floats:
     """The two widest gaps of each annulus that have more than stray points on either side.
 
     The edges come in the order of Prim's algorithm, in which each cluster is one run. So an edge
     parts two clusters of m points if it is the longest for m - 1 places both ways.
     """
     tree = set_barcodes(balls.search, balls.sets(inner), 0)
-    reach = int(np.median(balls.present.sum(axis=1)) * _STRAY_SHARE)
+    reach = int(count * _STRAY_SHARE)
     edges = np.full((tree.n_parts, tree.sizes.max() + 2), np.inf)
     edges[np.arange(edges.shape[1]) < tree.sizes[:, None]] = tree.values[:, 1]
     longest_near = maximum_filter1d(edges, 2 * reach + 1, mode="constant", cval=np.inf)

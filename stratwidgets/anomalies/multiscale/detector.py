@@ -3,7 +3,9 @@
 from typing import Any, ClassVar
 
 import numpy as np
+from sklearn.base import clone
 
+from stratwidgets._types import Ints
 from stratwidgets.anomalies.base import DIM, Detector, Evidence, Inspection, Parameter
 from stratwidgets.anomalies.labels import Label, doubt_about
 from stratwidgets.anomalies.multiscale.annuli import SPHERE
@@ -99,6 +101,10 @@ class MultiscaleDetector(Detector):
         self.radii_ = found.radii / search.from_norm(shares ** (1 / found.dims))
         self.n_neighbors_ = count or round(np.median(found.counts / shares))
         self.doubt_ = doubt_about(self.labels_) or ""
+
+    def sample_labels(self, search: Search, rows: Ints) -> tuple[Ints, bool] | None:
+        alone = clone(self).set_params(progress=False).fit_quietly(search.subset(rows))
+        return None if alone.doubt_ else (alone.labels_, False)
 
     def _own_columns(self) -> dict[str, Any]:
         return {"score": self.scores_, "pvalue": self.pvalues_, "dim": self.dims_}

@@ -196,6 +196,7 @@ def _enclosed(values: Floats, volumes: Floats, near: Ints, has_sphere: Bools, di
 def beside(annuli: Annuli, seeds: Bools, count: int) -> Ints:
     """The seeds, and the rows among the `count` nearest to a sample of them."""
     reached, count = seeds.copy(), min(count, len(seeds))
-    for block in in_blocks(np.flatnonzero(seeds & (annuli.keys * count < 2 * _ONE_BALL)), count):
+    sample = np.flatnonzero(seeds & (annuli.keys * count < 2 * _ONE_BALL))
+    for block in in_blocks(sample[annuli.search.visiting_order(sample)], count):
         reached[annuli.search.nearest(block, count)[1]] = True
     return np.flatnonzero(reached)

@@ -60,7 +60,7 @@ def two_piece_gains(annuli: Annuli, count: int) -> tuple[Floats, Floats]:
         marks=np.arange(size),
         effort=4,
         n_jobs=annuli.n_jobs,
-    )
+    ).reshape(-1, 3)
     rows = found[:, 0].astype(np.int64)
     score, radii = (
         sums(rows, v, size) / np.maximum(np.bincount(rows, minlength=size), 1) for v in found.T[1:]
@@ -73,4 +73,4 @@ def _members(dim: int, count: int, balls: Balls) -> Floats:
     gain = (np.log((one + _FLOOR) / (two + _FLOOR)) * ~is_crease)[:, None]
     score = gain / (1 + (apart / _NEAR) ** 2)
     columns = np.broadcast_arrays(balls.marks[:, :count], score, balls.radii[:, None])
-    return np.stack(columns, axis=-1).reshape(-1, 3)
+    return np.stack(columns, axis=-1)

@@ -125,9 +125,8 @@ def _is_right(
     if search.annulus_sizes(centres[:40], 0.0, outer).mean() > tuning(dim).most_neighbors:
         return False
     most = _MOST_MEMBERS if dim > 1 else max_set_size(0)
-    bars = annulus_bars(
-        search, inner, outer, dim - 1, centres=centres, max_size=most, n_jobs=n_jobs
-    )
+    options: dict[str, Any] = {"longer_than": outer - inner, "max_size": most, "n_jobs": n_jobs}
+    bars = annulus_bars(search, inner, outer, dim - 1, centres=centres, **options)
     labels = label_points(bars.count_longer(1 - inner / outer), bars.sizes)[centres]
     sees_manifold = is_surveyed or (
         np.mean(labels == Label.MANIFOLD) > 0.5

@@ -99,5 +99,6 @@ def _count_bars(dim: int, balls: Balls) -> Floats:
     if dim > 2:
         around = Neighborhoods(balls.rows[:, 0], annuli)
         annuli = thin_sets(balls.search, around, _MOST_IN_DEGREE_2)[0]
-    lengths = longest(set_barcodes(balls.search, annuli, dim - 1), 2)
+    bars = set_barcodes(balls.search, annuli, dim - 1, (1 - ratio) * balls.radii.min())
+    lengths = longest(bars, 2)
     return is_long(lengths / balls.radii[:, None], 1 - ratio).sum(axis=1)

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from stratwidgets._types import Ints
 from stratwidgets.anomalies.annulus import inspect_annulus
 from stratwidgets.anomalies.bars import AnnulusBars, annulus_bars
 from stratwidgets.anomalies.detector import GeometricAnomalyDetector
@@ -28,7 +27,13 @@ from stratwidgets.anomalies.selection.errors import NoScaleError
 from stratwidgets.anomalies.selection.scale import choose_scale
 from stratwidgets.io import Cloud
 from stratwidgets.plotting.scene import drawing_order
-from stratwidgets.widgets.detector.batches import Batch, batch_ends, joined
+from stratwidgets.widgets.detector.batches import (
+    Batch,
+    FirstLabels,
+    batch_ends,
+    joined,
+    sample_size,
+)
 from stratwidgets.widgets.runtime.jobs import progress_between
 from stratwidgets.widgets.runtime.memory import Memory, remembered
 from stratwidgets.widgets.runtime.warmup import compile_elsewhere, compile_here
@@ -82,9 +87,10 @@ class Analysis:
             return self._paper_fit(cloud, *self._scale(parameters), given["min_persistence"])
         return self.run(METHODS[method], cloud, self.arguments(parameters))
 
-    def first_labels(self, parameters: Parameters) -> Iterator[tuple[Ints, dict[str, Ints]]]:
-        """Ever more rows, with their `label` and `n_bars`, while a slow fit is under way."""
+    def first_labels(self, parameters: Parameters) -> Iterator[FirstLabels]:
+        """What can be shown while a slow fit is under way."""
         if self.method(parameters) != PAPER:
+            yield from self._sample_labels(parameters)
             return
         cloud, scale = parameters.cloud, self.scale(parameters)
         share = threshold_for(scale, parameters.given["min_persistence"]) / scale.outer
@@ -96,7 +102,7 @@ class Analysis:
                 rows, bars = batch.rows, batch.bars
                 n_bars = bars.count_longer(share)[rows]
                 found = np.hstack([found, [rows, label_points(n_bars, bars.sizes[rows]), n_bars]])
-                yield found[0], {"label": found[1], "n_bars": found[2]}
+                yield FirstLabels(found[0], {"label": found[1], "n_bars": found[2]}, is_final=True)
 
     def arguments(self, parameters: Parameters) -> dict[str, Any]:
         """What the detector is given. Only the paper's chosen values are safe to pass back."""
@@ -118,8 +124,7 @@ class Analysis:
         """A function's value on the cloud, or an estimator fitted to it."""
 
         def run(cloud: Cloud, arguments: dict[str, Any]) -> Any:
-            given = arguments | {"n_jobs": self.n_jobs}
-            options = {name: value for name, value in given.items() if value is not None}
+            options = self._options(arguments)
             if isinstance(function, type):
                 estimator = function(**options, **self.metric)
                 # A worker's warning would land in whichever cell runs.
@@ -198,6 +203,21 @@ class Analysis:
             detector.doubt_ = f"Thinning may have changed a bar's length by up to {error:.3g}."
         return detector
 
+    def _sample_labels(self, parameters: Parameters) -> Iterator[FirstLabels]:
+        cloud = parameters.cloud
+        method: Any = METHODS[self.method(parameters)]
+        search, arguments = cloud.search, self.arguments(parameters)
+        rows = drawing_order(len(search))[: sample_size(len(search))]
+        if not len(rows) or self.memory.holds(method, cloud, arguments):
+            return
+        detector = method(**self._options(arguments), **self.metric)
+        if found := detector.sample_labels(search, rows):
+            yield FirstLabels(rows, {"label": found[0]}, is_final=found[1])
+
+    def _options(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        given = arguments | {"n_jobs": self.n_jobs}
+        return {name: value for name, value in given.items() if value is not None}
+
     def _bars(self, cloud: Cloud, scale: Scale) -> AnnulusBars:
         early = list(self._early_batches(cloud, scale))
         rest = self._batch(cloud, scale, sum(len(batch.rows) for batch in early), len(cloud.search))
@@ -211,9 +231,7 @@ class Analysis:
 
     def _batch(self, cloud: Cloud, scale: Scale, start: int, end: int) -> Batch:
         search, (inner, outer, dim) = cloud.search, scale
-        chosen = np.zeros(n_points := len(search), dtype=bool)
-        chosen[drawing_order(n_points)[start:end]] = True
-        rows = search.order[chosen[search.order]]  # Near points share their work.
+        rows = drawing_order(n_points := len(search))[start:end]
         options = {"max_size": self.max_size, "n_jobs": self.n_jobs, "progress": True}
         started = time.monotonic()
         with progress_between(start / n_points, end / n_points):

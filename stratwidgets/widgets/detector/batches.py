@@ -14,6 +14,21 @@ _QUICK_SECONDS = 1.0
 # At 10 ns a pair, a tenth of that. With less work, a slow batch was only waiting for its kernel.
 _LEAST_PAIRS = 1e7
 _LEAST_ROWS = 200  # A class of 1% of the points shows in seven of eight such samples.
+_LEAST_SAMPLE = 4000  # Fewer points of a surface are often too sparse to be fitted alone.
+
+
+class FirstLabels(NamedTuple):
+    """Some rows, and their `label` and perhaps `n_bars`."""
+
+    rows: Ints
+    columns: dict[str, Ints]
+    is_final: bool  # Whether the whole fit will give them the same.
+
+    def note(self, n_points: int) -> str:
+        counts = f"Partial: {len(self.rows):,} of {n_points:,} points"
+        if self.is_final:
+            return f"{counts} are labelled so far."
+        return f"{counts}, fitted alone. Their labels may change."
 
 
 class Batch(NamedTuple):
@@ -38,6 +53,11 @@ def batch_ends(n_points: int) -> list[int]:
     """
     second = min(n_points // 4, MAX_DRAWN // 2)
     return sorted({max(second // 16, _LEAST_ROWS), second}) if second >= _LEAST_ROWS else []
+
+
+def sample_size(n_points: int) -> int:
+    """How many rows a method with no batches labels first: at most a tenth of its work, or none."""
+    return max(n_points // 100, _LEAST_SAMPLE) if n_points >= 10 * _LEAST_SAMPLE else 0
 
 
 def joined(parts: Sequence[AnnulusBars]) -> AnnulusBars:

@@ -174,11 +174,11 @@ class ExplorerState(ExportingState):
         if name not in ("label", "bar count"):
             return
         color, n_points = COLORINGS[name], len(parameters.cloud.table)
-        for rows, columns in self.analysis.first_labels(parameters):
-            classes = in_part(by_label(columns["label"]), rows, n_points)
-            colors = in_part(color.paint(columns[color.column]), rows, n_points)
-            note = f"Partial: {len(rows):,} of {n_points:,} points are labelled so far."
-            yield Result(parameters, None, classes, colors, "", note)
+        for first in self.analysis.first_labels(parameters):
+            if color.column in first.columns:
+                classes = in_part(by_label(first.columns["label"]), first.rows, n_points)
+                colors = in_part(color.paint(first.columns[color.column]), first.rows, n_points)
+                yield Result(parameters, None, classes, colors, "", first.note(n_points))
 
     def _inspect(self, row: int, parameters: Parameters) -> Any:
         return self.analysis.inspect(row, parameters)
