@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import coo_array
 
-from stratwidgets._numba.compile import inlined, kernel
+from stratwidgets._numba.compile import inlined, lean_kernel
 from stratwidgets._types import Bools, Floats, Ints
 from stratwidgets.ragged import Ragged
 
@@ -34,26 +34,30 @@ def maxima(labels: Ints, values: Floats, count: int = 0) -> Floats:
 
 def components(pairs: Ints, count: int) -> Ints:
     """The connected component of each of `count` things, numbered in order of first appearance."""
-    return _unite(np.ascontiguousarray(pairs, np.int64), count)[0]
+    return _forest(pairs, count)[0]
 
 
 def joining(pairs: Ints, count: int) -> Bools:
     """Which pairs join what the earlier ones leave apart. In order of cost: Kruskal's forest."""
-    return _unite(np.ascontiguousarray(pairs, np.int64), count)[1]
+    return _forest(pairs, count)[1]
 
 
-@kernel
-def _unite(pairs: Ints, count: int) -> tuple[Ints, Bools]:
-    parents, used = np.arange(count), np.zeros(len(pairs), np.bool_)
+def _forest(pairs: Ints, count: int) -> tuple[Ints, Bools]:
+    parents, used = np.arange(count), np.zeros(len(pairs), dtype=bool)
+    _unite(np.ascontiguousarray(pairs, np.int64), parents, used)
+    return parents, used
+
+
+@lean_kernel
+def _unite(pairs: Ints, parents: Ints, used: Bools) -> None:
     for i in range(len(pairs)):
         a, b = _root(parents, pairs[i, 0]), _root(parents, pairs[i, 1])
         parents[max(a, b)], used[i] = min(a, b), a != b
     found = 0
-    for item in range(count):  # A parent comes before its children, so it has its number by now.
+    for item in range(len(parents)):  # A parent comes first, so it has its number by now.
         is_root = parents[item] == item
         parents[item] = found if is_root else parents[parents[item]]
         found += is_root
-    return parents, used
 
 
 @inlined

@@ -54,13 +54,10 @@ def _gather(
         radius = min(1.12 * radius, 2 * typical + tree.depth / 2 / tree.stretch)
         while True:
             n_blocks = walk(tree, place, place + 1, 0.0, radius, scratch)
-            count = candidates(tree, centre, 0.0, radius, n_blocks, rows, scratch)
+            count = _measured(tree, centre, radius, n_blocks, row_mask, rows, scratch)
             if count < k:
                 radius = max(1.35 * radius, typical / 2)
                 continue
-            for j in range(count):
-                total = total_between(tree.points, rows[j], centre, tree.power)
-                words[j] = as_word(total, rows[j], row_mask)
             # Rounded up, so that this ball holds every point that ties with the last one.
             last = np.uint64(select(words, count, k) | row_mask).view(np.float64)
             needed = norm_of(last, tree.power)
@@ -70,6 +67,20 @@ def _gather(
                 break
         for j in range(k):
             out[i, j] = words[j]
+
+
+@inlined
+def _measured(
+    tree: Tree, centre: int, radius: float, n_blocks: int, mask: Any, out: Ints, scratch: Scratch
+) -> int:
+    """Write a word for each candidate, and count them."""
+    count, words = (
+        candidates(tree, centre, 0.0, radius, n_blocks, out, scratch),
+        out.view(np.uint64),
+    )
+    for i in range(count):
+        words[i] = as_word(total_between(tree.points, out[i], centre, tree.power), out[i], mask)
+    return count
 
 
 @inlined

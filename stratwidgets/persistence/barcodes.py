@@ -8,7 +8,6 @@ from math import comb
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial.distance import squareform
 
 from stratwidgets._numba.norms import Power
 from stratwidgets._types import Floats, Ints
@@ -181,6 +180,7 @@ def _simplices(n_points: int, degree: int) -> int:
 
 def _ripser_bars(sets: _Sets, i: int, degree: int) -> Floats:
     from ripser import ripser
+    from scipy.spatial.distance import squareform
 
     rows = sets.members[sets.starts[i] : sets.starts[i + 1]]
     # The smallest Rips complex with a class in degree k has 2k + 2 points.

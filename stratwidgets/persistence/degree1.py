@@ -126,7 +126,7 @@ def _reduce(n_points: int, latest: float, radius: float, work: Workspace, bars: 
             stop = int(work.bucket_ends[min(bucket + stretch, n_edges) - 1])
             edges = work.sorted_edges[start:stop]
             finish_sorting(edges, fullest)
-            i = 0
+            i: Any = np.int64(0)  # For a literal, numba would compile `extend` once more.
             while True:
                 i = cocycles1.extend(bits, live[:n_live], words, edges, i)
                 if i == len(edges):

@@ -1,5 +1,6 @@
 """Tell users that numba is compiling, which takes seconds and happens once an installation."""
 
+import gc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -12,12 +13,18 @@ MESSAGE = "Compiling, which happens only once"
 class _Compilation(event.Listener):
     def __init__(self) -> None:
         self.depth = 0
+        self._was_collecting: list[bool] = []
         self.observers: set[Callable[[], None]] = set()
 
     def on_start(self, _: Any) -> None:
+        # Collecting takes a sixth of the compiler's time. numba's lock guards this list.
+        self._was_collecting.append(gc.isenabled())
+        gc.disable()
         self._step(1)
 
     def on_end(self, _: Any) -> None:
+        if self._was_collecting and self._was_collecting.pop():
+            gc.enable()
         self._step(-1)
 
     @contextmanager
