@@ -1,5 +1,7 @@
 """The features that have no peer, beside the peers' time for one plain fit of the same cloud."""
 
+from functools import partial
+
 import stratwidgets as sw
 from benchmarks.peers import peer_seconds
 from benchmarks.timing import duration, one_core_seconds, print_table
@@ -23,12 +25,22 @@ def rows():
         sw.datasets.intersecting_spheres(n_points, angle=70, ambient_dim=width, seed=41).points
         for n_points, width in CLOUDS
     ]
-    peers = [peer_seconds(X, *choose_scale(make_search(X))) for X in clouds]
+    scales = [choose_scale(make_search(X)) for X in clouds]
+    peers = [peer_seconds(X, *scale) for X, scale in zip(clouds, scales, strict=True)]
+
+    def cells(runs):
+        times = map(one_core_seconds, runs)
+        return (f"{duration(t)} ({p / t:.0f}×)" for t, p in zip(times, peers, strict=True))
+
     yield "One peer fit at the chosen radii", *map(duration, peers)
     for name, feature in FEATURES.items():
         feature(clouds[0])  # Compiles.
-        times = [one_core_seconds(lambda X=X, feature=feature: feature(X)) for X in clouds]
-        yield name, *(f"{duration(t)} ({p / t:.0f}×)" for t, p in zip(times, peers, strict=True))
+        yield name, *cells(partial(feature, X) for X in clouds)
+    told = (
+        partial(sw.radius_sweep, X, dim=scale.dim, cohomology_reference=scale.outer, n_jobs=1)
+        for X, scale in zip(clouds, scales, strict=True)
+    )
+    yield "The same, told s, as in the Compare tab", *cells(told)
 
 
 if __name__ == "__main__":

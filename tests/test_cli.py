@@ -135,6 +135,7 @@ def test_distances_with_named_rows(run):
         ("graph in.npy -o out.vtp", (50, 4)),
         ("graph in.npy -o out.swc", (50, 4)),
         ("detect in.npy -o out.xlsx", (1 << 20, 2)),
+        ("describe in.npy -o out.xlsx", (1 << 20, 2)),
     ],
 )
 def test_an_output_that_cannot_hold_the_result_is_refused_before_the_fit(

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from stratwidgets._types import Floats, Ints
+from stratwidgets._types import Bools, Floats, Ints
 from stratwidgets.anomalies.base import DIM, Detector, Evidence, Inspection, Parameter
 from stratwidgets.anomalies.labels import Label, doubt_about
 from stratwidgets.anomalies.parameters import given_dim
@@ -20,7 +20,7 @@ from stratwidgets.anomalies.selection.scale import choose_dim
 from stratwidgets.geometry.neighbor_graph import neighbor_radii
 from stratwidgets.geometry.repeats import without_repeats
 from stratwidgets.geometry.sampling import shuffled_rows
-from stratwidgets.geometry.spectra import variance_shares
+from stratwidgets.geometry.spectra import is_thick, variance_shares
 from stratwidgets.inputs import as_length
 from stratwidgets.neighbors import Metric, Neighborhoods, Search, map_annuli
 from stratwidgets.public import public
@@ -96,15 +96,13 @@ class LocalPCADetector(Detector):
 
     def sample_labels(self, search: Search, rows: Ints) -> tuple[Ints, bool]:
         search, places = without_repeats(search)
-        radius, dim, threshold = self._settings(search)
-        scores = residuals(search, radius, dim, centres=places[rows], n_jobs=self.n_jobs)
-        return _labels(scores[places[rows]], threshold), True
+        return _labels(flagged(search, places[rows], *self._settings(search), self.n_jobs)), True
 
     def _fit(self, search: Search) -> None:
         search, places = without_repeats(search)
         radius, dim, threshold = self._settings(search)
-        self.scores_ = residuals(search, radius, dim, n_jobs=self.n_jobs)[places]
-        self.labels_ = _labels(self.scores_, threshold)
+        self.scores_ = _at(partial(_residuals, dim), search, None, radius, self.n_jobs)[places]
+        self.labels_ = _labels(self.scores_ > threshold)
         self.radius_, self.dim_, self.threshold_ = radius, dim, threshold
         self.doubt_ = doubt_about(self.labels_) or ""
 
@@ -138,22 +136,23 @@ class LocalPCADetector(Detector):
         super().__setstate__(format_1 | state)
 
 
-def residuals(
-    search: Search,
-    radius: float,
-    dim: int,
-    *,
-    centres: Ints | None = None,
-    n_jobs: int | None = None,
+def flagged(
+    search: Search, centres: Ints, radius: float, dim: int, threshold: float, n_jobs: int | None
+) -> Bools:
+    """Which of the centres' balls are not flat. This is quicker than their scores."""
+    return _at(partial(_flags, dim, threshold), search, centres, radius, n_jobs)[centres] > 0
+
+
+def _at(
+    work: Any, search: Search, centres: Ints | None, radius: float, n_jobs: int | None
 ) -> Floats:
-    """For each row, the share of its ball's variance beyond `dim` axes; 0 if it is no centre."""
-    scores = np.zeros(len(search))
-    work = partial(_residuals, dim)
+    """For each row, what `work` makes of its ball; 0 if it is no centre."""
+    values = np.zeros(len(search))
     for rows, found in map_annuli(
         work, search, 0.0, radius, centres=centres, effort=0.05, n_jobs=n_jobs
     ):
-        scores[rows] = found
-    return scores
+        values[rows] = found
+    return values
 
 
 def flattest_radius(search: Search, dim: int, threshold: float, n_jobs: int | None) -> float:
@@ -163,8 +162,7 @@ def flattest_radius(search: Search, dim: int, threshold: float, n_jobs: int | No
     best, fewest = 0.0, np.inf
     for radius in np.median(neighbor_radii(search, centres, counts), axis=1):
         if radius > 0:
-            scores = residuals(search, radius, dim, centres=centres, n_jobs=n_jobs)
-            share = float(np.mean(scores[centres] > threshold))
+            share = float(flagged(search, centres, radius, dim, threshold, n_jobs).mean())
             if share < fewest:
                 best, fewest = float(radius), share
             elif fewest < 0.5:
@@ -185,8 +183,7 @@ def _checked_radius(
     radius = flattest_radius(search, dim, threshold, n_jobs)
     count = np.median(search.annulus_sizes(order[:_SAMPLE_SIZE], 0.0, radius))
     reference = Reference(search, order, int(count), n_jobs)
-    scores = residuals(search, radius, dim, centres=reference.centres, n_jobs=n_jobs)
-    labels = _labels(scores[reference.centres], threshold)
+    labels = _labels(flagged(search, reference.centres, radius, dim, threshold, n_jobs))
     try:
         if reference.confirms(labels, Label.INTERSECTION, radius):
             return radius, dim
@@ -199,8 +196,12 @@ def _checked_radius(
     raise no_scale(failure, "radius")
 
 
-def _labels(scores: Floats, threshold: float) -> Ints:
-    return np.where(scores > threshold, Label.INTERSECTION, Label.MANIFOLD)
+def _labels(flags: Bools) -> Ints:
+    return np.where(flags, Label.INTERSECTION, Label.MANIFOLD)
+
+
+def _flags(dim: int, threshold: float, search: Search, balls: Neighborhoods) -> Bools:
+    return is_thick(search, balls.sets, dim, threshold) & (balls.sets.sizes >= _FEWEST_POINTS)
 
 
 def _residuals(dim: int, search: Search, balls: Neighborhoods) -> Floats:

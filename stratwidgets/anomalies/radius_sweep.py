@@ -8,7 +8,7 @@ import numpy as np
 
 from stratwidgets._types import Bools, Floats, Ints
 from stratwidgets.anomalies.bars import annulus_bars
-from stratwidgets.anomalies.local_pca import THRESHOLD, flattest_radius, residuals
+from stratwidgets.anomalies.local_pca import THRESHOLD, flagged, flattest_radius
 from stratwidgets.anomalies.parameters import RADIUS_RATIO, Scale, given_dim, threshold_for
 from stratwidgets.anomalies.profiles import barcode_seconds
 from stratwidgets.anomalies.selection.scale import choose_dim, choose_scale
@@ -111,7 +111,7 @@ def radius_sweep(
         return bars.count_longer(threshold / radius)[centres] > 1
 
     def by_pca(radius: float, centres: Ints) -> Bools:
-        return residuals(search, radius, dim, centres=centres, n_jobs=n_jobs)[centres] > THRESHOLD
+        return flagged(search, centres, radius, dim, THRESHOLD, n_jobs)
 
     return RadiusSweep(
         radii,

@@ -44,6 +44,8 @@ def describe(arguments: Namespace) -> None:
     output = arguments.output and _output(arguments, suffixes)
     estimator = _configured(sw.SpaceReconstructor(), arguments, DESCRIBING)
     cloud = _read(arguments, arguments.metric)
+    if output and output.suffix.lower() not in io.SPACE_SUFFIXES:
+        check_table(cloud.table, output, n_more_columns=4)
     space = estimator.fit(cloud.search)
     print(space.description_, flush=True)
     if space.manifolds_:

@@ -118,12 +118,17 @@ class SparseSearch(Search):
         if (absent := distances == self._far).any():
             # An absent pair is no further apart than the way through a third point.
             detours = (distances[absent.sum(axis=1).argmax()] + distances).min(axis=1)
-            raise _too_sparse(f"in a neighbourhood, which takes about {detours.max():.3g} here")
+            raise _too_sparse(
+                f"in a neighbourhood, which takes about {detours.max():.3g} here",
+                f" With {option('outer_radius')} and {option('dim')} both given, "
+                "GeometricAnomalyDetector needs no more than twice that radius.",
+            )
         return distances
 
 
-def _too_sparse(reach: str) -> ValueError:
+def _too_sparse(reach: str, advice: str = "") -> ValueError:
     return ValueError(
         f"The sparse matrix does not reach far enough. It must store every pair of points {reach}, "
         "also the zeros between repeated points. Cosine and squared distances need twice that."
+        + advice
     )

@@ -107,8 +107,9 @@ class SpaceReconstructor(CloudEstimator):
     residuals_ : ndarray of shape (n,)
         Each point's distance from its manifold's mesh; NaN for an outlier.
     embedding_ : ndarray of shape (n, d)
-        The points, in the space of the meshes. That is the data's own, unless the metric is no
-        norm: then it is that of classical scaling.
+        The points, in the space of the meshes. That is the data's own under a p-norm, that of the
+        rescaled rows under the cosine, correlation or Mahalanobis metric, and otherwise that of
+        classical scaling.
 
     Examples
     --------

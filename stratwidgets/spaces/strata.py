@@ -109,7 +109,7 @@ def stratify(
         The bands around junctions and rims are made as wide as the outer radius, if the sample
         does not need wider ones. Chosen if left out.
     dim, metric, metric_params, n_jobs, progress
-        As for `GeometricAnomalyDetector`.
+        As for `SpaceReconstructor`.
 
     Examples
     --------

@@ -11,9 +11,10 @@ from stratwidgets.geometry.groups import group, maxima
 from stratwidgets.geometry.neighbor_graph import nearest_points
 from stratwidgets.geometry.outliers import find_outliers
 from stratwidgets.geometry.pieces import own_pieces
-from stratwidgets.geometry.repeats import distinct_rows
+from stratwidgets.geometry.repeats import distinct_rows, without_repeats
+from stratwidgets.geometry.sampling import shuffled, shuffled_rows
 from stratwidgets.geometry.signal import signal_search
-from stratwidgets.geometry.spectra import variance_shares
+from stratwidgets.geometry.spectra import is_thick, variance_shares
 from stratwidgets.neighbors import make_search
 from stratwidgets.ragged import Ragged
 
@@ -44,6 +45,42 @@ def test_spectra_equal_scikit_learns(n_columns, precomputed):
     sets = [rng.choice(100, size, replace=False) for size in (5, 20, 22, 60)]
     expected = [PCA(3).fit(points[rows]).explained_variance_ratio_ for rows in sets]
     np.testing.assert_allclose(variance_shares(search, Ragged.from_parts(sets), 3), expected)
+
+
+@given(st.integers(0, 2**32), st.integers(1, 4), st.sampled_from(["euclidean", "canberra"]))
+def test_bounds_on_thickness_agree_with_the_spectra(seed, dim, metric):
+    rng = np.random.default_rng(seed)
+    points = rng.normal(size=(60, 12)) * rng.random() ** np.arange(12)
+    sets = Ragged.from_parts([rng.choice(60, size) for size in rng.integers(1, 30, 40)])
+    search, share = make_search(points, metric), rng.uniform(0.01, 0.3)
+    kept = variance_shares(search, sets, dim).sum(axis=1)
+    np.testing.assert_array_equal(
+        is_thick(search, sets, dim, share), (kept > 0) & (kept < 1 - share)
+    )
+
+
+@given(st.integers(0, 2**32), st.integers(1, 4), st.integers(1, 60))
+def test_only_equal_rows_are_repeats(seed, n_columns, size):
+    points = np.random.default_rng(seed).integers(-4, 5, (size, n_columns)).astype(float)
+    search, places = without_repeats(make_search(points))
+    assert len(search) == len(np.unique(points, axis=0))
+    np.testing.assert_array_equal(search.points[places], points)
+
+
+def test_points_that_are_equally_remote_are_shuffled_from_their_row_order():
+    points = np.random.default_rng(0).integers(-9, 10, (3000, 2))
+    points = np.vstack([points, -points])
+    expected = shuffled(np.argsort((points**2).sum(axis=1), kind="stable"))
+    np.testing.assert_array_equal(shuffled_rows(make_search(points)), expected)
+
+
+@given(st.integers(0, 2**32), st.integers(1, 20), st.integers(1, 30), st.booleans())
+def test_thinning_equals_plain_farthest_point_sampling(seed, n_columns, size, has_ties):
+    rng = np.random.default_rng(seed)
+    points = rng.integers(0, 4, (80, n_columns)) if has_ties else rng.normal(size=(80, n_columns))
+    searches = make_search(points), make_search(cdist(points, points), "precomputed")
+    (chosen, reach), expected = (x.farthest_first(0, np.arange(20, 80), size) for x in searches)
+    assert (chosen.tolist(), reach) == (expected[0].tolist(), pytest.approx(expected[1]))
 
 
 @pytest.mark.parametrize("n_columns", [2, 60])

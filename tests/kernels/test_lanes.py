@@ -86,11 +86,35 @@ def test_reductions():
     @numba.njit
     def apply(floats, words):
         eight = load(words, 0)
-        ones = lanes.bit_count(words[0])
-        return lanes.total(load(floats, 0)), lanes.least(eight), lanes.any_set(eight), ones
+        return lanes.total(load(floats, 0)), lanes.least(eight), lanes.any_set(eight)
 
     single_bits = np.eye(LANES, dtype=np.uint64) << np.uint64(63)
     for words in (*WORDS.reshape(-1, LANES), *single_bits, np.zeros(LANES, dtype=np.uint64)):
         total, *rest = apply(FLOATS[0], words)
         assert total == pytest.approx(FLOATS[0, :LANES].sum(), rel=1e-14)
-        assert rest == [words.min(), words.any(), np.bitwise_count(words[0])]
+        assert rest == [words.min(), words.any()]
+
+
+def test_chosen_lanes_are_stored_first():
+    @numba.njit
+    def apply(words, limit, out):
+        eight = load(words, START)
+        return lanes.store_chosen(out, START, eight, eight <= limit)
+
+    for words in WORDS:
+        for limit in np.uint64(0), *words:
+            out, expected = np.zeros_like(words), words[EIGHT][words[EIGHT] <= limit]
+            count = apply(words, limit, out)
+            np.testing.assert_array_equal(stored(out)[:count], expected)
+
+
+def test_a_square_is_stored_transposed():
+    @numba.njit
+    def apply(x, out):
+        first = load(x, 0), load(x, 8), load(x, 16), load(x, 24)
+        rows = (*first, load(x, 32), load(x, 40), load(x, 48), load(x, 56))
+        lanes.store_transposed(out, START, out.shape[1], rows)
+
+    square, out = RNG.normal(size=(LANES, LANES)), np.zeros((LANES, 3 * LANES))
+    apply(square, out)
+    np.testing.assert_array_equal([stored(row) for row in out], square.T)

@@ -42,6 +42,14 @@ def test_a_graph_that_falls_short_says_how_far_it_must_reach(reach):
     np.testing.assert_array_equal(labels(within(advised)), labels(X, "euclidean"))
 
 
+def test_a_graph_too_short_to_choose_dim_advises_giving_it():
+    points = sw.datasets.crossing_planes(1500).points
+    with pytest.raises(ValueError, match="outer_radius and dim both given"):
+        labels(within(0.62, points), outer_radius=0.3, dim=None)
+    expected = labels(points, "euclidean", outer_radius=0.3)
+    np.testing.assert_array_equal(labels(within(0.62, points), outer_radius=0.3), expected)
+
+
 @pytest.mark.parametrize("k", [3, 15, 60, 200, 450])
 def test_a_graph_of_nearest_neighbours_is_right_or_refused(k):
     graph = kneighbors_graph(X[:-1], k, mode="distance")

@@ -11,6 +11,7 @@ import pytest
 
 import stratwidgets as sw
 from stratwidgets.anomalies.bars import AnnulusBars
+from stratwidgets.anomalies.methods import METHODS
 from stratwidgets.plotting import scene
 from stratwidgets.projection import views
 from stratwidgets.widgets import PartitionPanel
@@ -70,6 +71,34 @@ def test_drawn_points_are_labelled_first_and_marked_as_partial(gate, opened, pla
     explorer.wait()
     assert "Partial" not in panel.view.caption
     assert WAITING not in [entry["name"] for entry in panel.legend.entries]
+
+
+@pytest.mark.parametrize(("method", "is_final"), [("local-pca", True), ("multiscale", False)])
+def test_other_methods_show_a_sample_first(monkeypatch, planes, method, is_final):
+    event, detector = threading.Event(), METHODS[method]
+    real, expected = detector._fit, detector().fit(planes).labels_
+
+    def fit(self, search):
+        assert len(search) < len(planes) or event.wait(PATIENCE)
+        real(self, search)
+
+    monkeypatch.setattr(detector, "_fit", fit)
+    monkeypatch.setattr(analysis, "sample_size", lambda _: 2000)
+    explorer = sw.explore(planes, method=method)
+    view, rows = explorer.panel(PartitionPanel).view, scene.drawing_order(len(planes))[:2000]
+    eventually(lambda: "Partial: 2,000 of 3,000 points" in view.caption)
+    with explorer.lock:
+        assert ("may change" in view.caption) is not is_final
+        shown = dict(zip(np.frombuffer(view.rows, "<u4"), drawn_names(view), strict=True))
+        assert explorer.result is None
+    first = expected[rows] if is_final else detector().fit(planes[rows]).labels_
+    assert [shown[row] for row in rows] == class_names(first)
+    event.set()
+    np.testing.assert_array_equal(explorer.labels, expected)
+    explorer.wait()
+    assert "Partial" not in view.caption
+    assert list(explorer.analysis.first_labels(explorer.parameters)) == []
+    explorer.close()
 
 
 def test_batches_give_the_estimators_results(gate, opened, planes):
