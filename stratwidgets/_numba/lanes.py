@@ -9,20 +9,21 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import config, types
 from numba.core.cgutils import get_or_insert_function, unpack_tuple
+from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 LANES = 8
+#: Whether lanes fill one register, of 32. Elsewhere they take several, and fewer can be held.
+FIT_A_REGISTER = "+avx512f" in (
+    get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+)
 _FLAGS = ir.IntType(LANES)
 _WORDS, _INTEGERS = (ir.VectorType(ir.IntType(bits), LANES) for bits in (64, 32))
 _COUNTING = _WORDS(list(range(LANES)))
 _BIAS = 1023  # Of a float's exponent.
-# Row m lists the set bits of m first.
-_SET_BITS = np.argsort(~np.arange(1 << LANES)[:, None] >> np.arange(LANES) & 1, kind="stable")
-_TABLE = types.Array(types.intp, 1, "C", readonly=True)
 
 
 class _Lanes(types.Type):
@@ -93,35 +94,18 @@ def store(typing: Any, array: Any, index: Any, lanes: Any) -> Any:
 
 
 @intrinsic
-def store_chosen(typing: Any, array: Any, index: Any, lanes: Any, chosen: Any) -> Any:
-    """Store first the lanes whose bit is set, and return how many those are."""
-
-    def build(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        table = context.make_constant_array(builder, _TABLE, _SET_BITS @ 256 ** np.arange(LANES))
-        first = context.make_array(_TABLE)(context, builder, table).data
-        order = _repeat(builder, builder.load(builder.gep(first, [values[3]])))
-        shifts = _WORDS(list(range(0, 64, 8)))
-        order = builder.and_(builder.lshr(order, shifts), _WORDS([LANES - 1] * LANES))
-        packed = values[2]
-        for lane in map(ir.IntType(32), range(LANES)):  # LLVM makes one instruction of this.
-            picked = builder.extract_element(values[2], builder.extract_element(order, lane))
-            packed = builder.insert_element(packed, picked, lane)
-        builder.store(packed, _address(context, builder, array, *values[:2]), align=8)
-        return builder.ctpop(values[3])
-
-    return types.intp(array, types.intp, lanes, types.uint64), build
-
-
-@intrinsic
 def store_transposed(typing: Any, array: Any, index: Any, stride: Any, rows: Any) -> Any:
     """Store the columns of eight rows of lanes, `stride` apart."""
 
     def build(context: Any, builder: Any, _: Any, values: Any) -> None:
         square = unpack_tuple(builder, values[3])
-        halves = [_INTEGERS([i // 2 + i % 2 * LANES + at for i in range(LANES)]) for at in (0, 4)]
-        for _ in range(3):  # Three perfect shuffles transpose eight rows.
-            pairs = zip(square[:4], square[4:], strict=True)
-            square = [builder.shuffle_vector(*pair, half) for pair in pairs for half in halves]
+        for step in 1, 2, 4:  # Each round swaps one bit of the row with that bit of the column.
+            lower = [lane + (LANES - step) * bool(lane & step) for lane in range(LANES)]
+            picks = _INTEGERS(lower), _INTEGERS([lane + step for lane in lower])
+            square = [
+                builder.shuffle_vector(square[i & ~step], square[i | step], picks[bool(i & step)])
+                for i in range(LANES)
+            ]
         for i, column in enumerate(square):
             at = builder.add(values[1], builder.mul(values[2], values[2].type(i)))
             builder.store(column, _address(context, builder, array, values[0], at), align=8)
@@ -160,6 +144,11 @@ def any_set(typing: Any, lanes: Any) -> Any:
         return builder.icmp_unsigned("!=", builder.bitcast(flags, _FLAGS), _FLAGS(0))
 
     return types.boolean(lanes), build
+
+
+@intrinsic
+def bit_count(typing: Any, word: Any) -> Any:
+    return word(word), lambda _, builder, __, values: builder.ctpop(values[0])
 
 
 def _extreme(comparison: str) -> Any:
@@ -243,9 +232,7 @@ def _define(operation: Any, build: Callable[..., Any], result: Any = None) -> No
 
 
 def _at_most(builder: Any, left: Any, right: Any) -> Any:
-    is_word = isinstance(left.type.element, ir.IntType)
-    compare = builder.icmp_unsigned if is_word else builder.fcmp_ordered
-    bits = builder.bitcast(compare("<=", left, right), _FLAGS)
+    bits = builder.bitcast(builder.fcmp_ordered("<=", left, right), _FLAGS)
     return builder.zext(bits, ir.IntType(64))
 
 

@@ -59,8 +59,7 @@ def build_tree(points: Floats, power: Power) -> Tree:
             depth = max(depth, 2 * float(dropped.max()) ** 0.5)
         slack = 1e-14 * points.shape[1] * float(max(projected.max(), -projected.min()))
     n_nodes = (2 << (n_points // _LEAF_SIZE).bit_length()) - 1
-    rows = np.arange(n_points + LANES)[:n_points]  # Lanes read past its end.
-    places = np.empty(n_points, dtype=np.int64)
+    rows, places = np.arange(n_points), np.empty(n_points, dtype=np.int64)
     spans, boxes = np.empty((n_nodes, 2), dtype=np.int64), np.empty((n_nodes, 2 * LANES))
     _split_all(projected, rows, spans, boxes)
     places[rows] = np.arange(n_points)

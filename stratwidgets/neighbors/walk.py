@@ -11,10 +11,11 @@ import numpy as np
 from stratwidgets._numba.compile import helper, inlined, lean_kernel, lowest_bit, unsigned
 from stratwidgets._numba.lanes import (
     LANES,
+    bit_count,
     load,
     maximum,
     repeat,
-    store_chosen,
+    store,
     total,
 )
 from stratwidgets._numba.norms import Power, add_term, total_between, total_of
@@ -24,6 +25,9 @@ from stratwidgets.neighbors.tree import Tree
 #: A chunk of neighbourhoods ends once it holds this many rows.
 CHUNK_MEMBERS = 1 << 16
 _CHUNK_MEASURES = 1 << 25  # Or once it has taken this much searching, so that it can be stopped.
+
+# Row m lists the set bits of m first.
+_SET_BITS = np.argsort(~np.arange(1 << LANES)[:, None] >> np.arange(LANES) & 1, kind="stable")
 
 
 class Scratch(NamedTuple):
@@ -155,7 +159,10 @@ def candidates(
             step = load(columns, axis * stride + block) - columns[axis, here]
             totals = totals + step * step if is_squared else add_term(totals, step, tree.power)
         inside = (floor <= totals) & (totals <= ceiling)
-        count += store_chosen(out, count, load(tree.rows, block), inside)
+        store(out, count, load(_SET_BITS, inside * unsigned(LANES)) + block)
+        count += np.int64(bit_count(inside))
+    for i in range(count):
+        out[i] = tree.rows[unsigned(out[i])]
     return int(count)
 
 

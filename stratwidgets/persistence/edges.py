@@ -11,6 +11,7 @@ import numpy as np
 
 from stratwidgets._numba.compile import helper, inlined, lean_kernel, unsigned
 from stratwidgets._numba.lanes import (
+    FIT_A_REGISTER,
     LANES,
     as_words,
     counting,
@@ -20,7 +21,6 @@ from stratwidgets._numba.lanes import (
     maximum,
     repeat,
     store,
-    store_chosen,
     store_transposed,
 )
 from stratwidgets._numba.norms import Power, add_term
@@ -33,6 +33,8 @@ _END_MASK = np.uint64(MAX_POINTS - 1)
 _LENGTH_MASK = ~np.uint64(MAX_POINTS**2 - 1)
 #: Lanes read and write past the end of a set, by up to this many points.
 SPARE = 4 * LANES
+# Each sum must wait for its own last term, so as many run at once as the registers hold.
+_ROWS_AT_ONCE = 8 if FIT_A_REGISTER else 4
 
 
 class Wanted(NamedTuple):
@@ -125,29 +127,30 @@ def edges_from_points(
     """Write an edge for each pair of `points[members]`. The outputs need room for SPARE more."""
     gather(points, members, columns)
     stride = columns.shape[1]
-    for u in range(1, len(members), LANES):
+    for u in range(1, len(members), _ROWS_AT_ONCE):
         # Lanes run past the end of a row into the start of the next, so that is written last.
-        for v in range(u - 1, -1, -LANES):
-            # Eight sums at once, since each must wait for its own last term.
+        for v in range(u // LANES * LANES, -1, -LANES):
             a = b = c = d = e = f = g = h = repeat(0.0)
             for axis in range(len(columns)):
-                others, at = load(columns, axis * stride + v), unsigned(u)
-                a = add_term(a, others - columns[axis, at], power)
-                b = add_term(b, others - columns[axis, at + unsigned(1)], power)
-                c = add_term(c, others - columns[axis, at + unsigned(2)], power)
-                d = add_term(d, others - columns[axis, at + unsigned(3)], power)
-                e = add_term(e, others - columns[axis, at + unsigned(4)], power)
-                f = add_term(f, others - columns[axis, at + unsigned(5)], power)
-                g = add_term(g, others - columns[axis, at + unsigned(6)], power)
-                h = add_term(h, others - columns[axis, at + unsigned(7)], power)
+                others = load(columns, axis * stride + v)
+                a = add_term(a, others - columns[axis, unsigned(u)], power)
+                b = add_term(b, others - columns[axis, unsigned(u + 1)], power)
+                c = add_term(c, others - columns[axis, unsigned(u + 2)], power)
+                d = add_term(d, others - columns[axis, unsigned(u + 3)], power)
+                if _ROWS_AT_ONCE > 4:
+                    e = add_term(e, others - columns[axis, unsigned(u + 4)], power)
+                    f = add_term(f, others - columns[axis, unsigned(u + 5)], power)
+                    g = add_term(g, others - columns[axis, unsigned(u + 6)], power)
+                    h = add_term(h, others - columns[axis, unsigned(u + 7)], power)
             _store_edges(edges, a, u, v)
             _store_edges(edges, b, u + 1, v)
             _store_edges(edges, c, u + 2, v)
             _store_edges(edges, d, u + 3, v)
-            _store_edges(edges, e, u + 4, v)
-            _store_edges(edges, f, u + 5, v)
-            _store_edges(edges, g, u + 6, v)
-            _store_edges(edges, h, u + 7, v)
+            if _ROWS_AT_ONCE > 4:
+                _store_edges(edges, e, u + 4, v)
+                _store_edges(edges, f, u + 5, v)
+                _store_edges(edges, g, u + 6, v)
+                _store_edges(edges, h, u + 7, v)
 
 
 @inlined
@@ -191,11 +194,11 @@ def enclosing_radius(edges: Words, n_points: int, longest: Words) -> float:
 @helper
 def choose_between(edges: Words, after: Any, last: Any, out: Words) -> int:
     """Copy the edges from beyond one word up to another, and count them."""
-    count = 0
-    for i in range(0, len(edges), LANES):
-        some = load_some(edges, i, len(edges) - i)
-        count += store_chosen(out, count, some, (some <= last) & ~(some <= after))
-    return count
+    count = unsigned(0)
+    for i in range(len(edges)):
+        out[count] = edges[i]  # Always copying spares an erratic branch.
+        count += unsigned(edges[i] - after - unsigned(1) < last - after)
+    return int(np.int64(count))
 
 
 @helper

@@ -86,26 +86,14 @@ def test_reductions():
     @numba.njit
     def apply(floats, words):
         eight = load(words, 0)
-        return lanes.total(load(floats, 0)), lanes.least(eight), lanes.any_set(eight)
+        ones = lanes.bit_count(words[0])
+        return lanes.total(load(floats, 0)), lanes.least(eight), lanes.any_set(eight), ones
 
     single_bits = np.eye(LANES, dtype=np.uint64) << np.uint64(63)
     for words in (*WORDS.reshape(-1, LANES), *single_bits, np.zeros(LANES, dtype=np.uint64)):
         total, *rest = apply(FLOATS[0], words)
         assert total == pytest.approx(FLOATS[0, :LANES].sum(), rel=1e-14)
-        assert rest == [words.min(), words.any()]
-
-
-def test_chosen_lanes_are_stored_first():
-    @numba.njit
-    def apply(words, limit, out):
-        eight = load(words, START)
-        return lanes.store_chosen(out, START, eight, eight <= limit)
-
-    for words in WORDS:
-        for limit in np.uint64(0), *words:
-            out, expected = np.zeros_like(words), words[EIGHT][words[EIGHT] <= limit]
-            count = apply(words, limit, out)
-            np.testing.assert_array_equal(stored(out)[:count], expected)
+        assert rest == [words.min(), words.any(), np.bitwise_count(words[0])]
 
 
 def test_a_square_is_stored_transposed():
