@@ -95,14 +95,19 @@ def task_count(seconds: float, n_jobs: int | None = None) -> int:
 
 
 def run_tasks(
-    tasks: Sequence[Callable[[], Result]], *, n_jobs: int | None = None, progress: bool = False
+    tasks: Sequence[Callable[[], Result]],
+    *,
+    n_jobs: int | None = None,
+    progress: bool = False,
+    travel: bool = True,
 ) -> list[Result]:
     """The tasks' results, in order.
 
     They run on `n_jobs` threads (`None`: all cores), or on the back end that
-    `joblib.parallel_config` names. Long tasks should call `checkpoint` now and then.
+    `joblib.parallel_config` names, if they can `travel`. Long tasks should call `checkpoint` now
+    and then.
     """
-    threads = _thread_count(n_jobs)
+    threads = _thread_count(n_jobs) or (None if travel else 1)
     monitor = Monitor(parent=_monitor.get())
     run = partial(_run, monitor=monitor)
     if threads == 1 or len(tasks) <= 1:

@@ -4,18 +4,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array
 
 from stratwidgets._types import Floats, Ints
 from stratwidgets.geometry.neighbor_graph import nearest_points
-from stratwidgets.neighbors import Search, in_blocks
+from stratwidgets.neighbors import Search
 
 
 class Cover(NamedTuple):
     """A sample of centres, at which to measure something that varies slowly over the cloud."""
 
     centres: Ints
-    weights: csr_array  # (n, centres). Each row sums to 1.
+    weights: csc_array  # (n, centres). Each row sums to 1.
 
     def spread(self, values: Floats) -> Floats:
         """For every point, a weighted mean of the values at the centres near it."""
@@ -27,33 +27,30 @@ class Cover(NamedTuple):
         return np.asarray(found[self.spread(1.0 * (values[:, None] == found)).argmax(axis=1)])
 
 
-def make_cover(search: Search, shuffled: Ints, stride: float, overlap: int = 6) -> Cover:
+def make_cover(
+    search: Search, shuffled: Ints, stride: float, overlap: int = 6, n_jobs: int | None = 1
+) -> Cover:
     """Take one point in `stride` as a centre, and more where that leaves a point with none.
 
     About `overlap` centres are near each point.
     """
     count = min(int(overlap * stride), len(search))
-    centres = np.empty(0, dtype=np.int64)
-    rows, columns, weights = [], [], []
+    rows, weights = [], []
     bare = shuffled
     while len(bare):
         added = bare[: 1 + int(len(bare) / stride)]
-        order = search.visiting_order(added)
-        columns.append(len(centres) + order)
-        centres = np.append(centres, added)
+        distances, near = nearest_points(search, count, added, n_jobs, whole=True)
+        near[:, 0] = added  # Among many equal points, a centre need not find itself.
+        distances /= np.where(distances[:, -1:] > 0, distances[:, -1:], 1.0)
+        weights.append(1.05 - distances**2)
+        rows.append(near)
         covered = np.zeros(len(search), dtype=bool)
-        for block in in_blocks(added[order], count):
-            distances, near = search.nearest(block, count)
-            near[:, 0] = block  # Among many equal points, a centre need not find itself.
-            reach = np.where(distances[:, -1:] > 0, distances[:, -1:], 1.0)
-            weights.append(1.05 - (distances / reach) ** 2)
-            rows.append(near)
-            covered[near] = True
+        covered[near] = True
         bare = bare[~covered[bare]]
-    row, weight = np.concatenate(rows).ravel(), np.concatenate(weights).ravel()
+    near, weight = np.concatenate(rows), np.concatenate(weights).ravel()
+    row, starts = near.ravel(), count * np.arange(len(near) + 1)
     weight /= np.bincount(row, weight)[row]
-    column = np.repeat(np.concatenate(columns), count)
-    return Cover(centres, csr_array((weight, (row, column)), shape=(len(search), len(centres))))
+    return Cover(near[:, 0].copy(), csc_array((weight, row, starts), (len(search), len(near))))
 
 
 def fill_dips(search: Search, values: NDArray[Any], count: int) -> NDArray[Any]:

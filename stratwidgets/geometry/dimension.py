@@ -21,10 +21,10 @@ class CleanCloud(NamedTuple):
     outliers: Bools
 
 
-def clean_cloud(search: Search) -> CleanCloud:
+def clean_cloud(search: Search, n_jobs: int | None = 1) -> CleanCloud:
     search, places = without_repeats(search.as_norm())
     search = signal_search(search)
-    neighbors = Neighbors.of(search)
+    neighbors = Neighbors.of(search, n_jobs)
     return CleanCloud(search, places, neighbors, neighbors.outliers())
 
 
@@ -70,5 +70,5 @@ def local_dimension(
     array([2])
     """
     with showing_progress(progress):
-        cloud = clean_cloud(make_search(X, metric, metric_params))
+        cloud = clean_cloud(make_search(X, metric, metric_params), n_jobs)
         return cloud_flatness(cloud, n_jobs).dims[cloud.places] * (len(cloud.search) > 1)

@@ -69,7 +69,7 @@ def find_flatness(
     measure = partial(_measure_balls, search, rank, neighbors.spacings, n_jobs)
     last = size / 6
     while rank > 1 and not spacing.all():
-        level = _level(search, order, measure, count, dims * (spacing > 0), noise)
+        level = _level(search, order, measure, count, dims * (spacing > 0), noise, n_jobs)
         densest = np.where((dims == 0) & ((patchy == 0) | (level.wide > 0)), level.densest, densest)
         # A dimension that was borrowed from the surroundings gives way to the point's own.
         taken = (dims == 0) | ((spacing == 0) & (level.spacing > 0) & (level.wide <= dims))
@@ -107,15 +107,18 @@ def _level(
     count: int,
     known: Ints,
     noise: Floats,
+    n_jobs: int | None,
 ) -> _Level:
     """`known` and `noise` are the dimensions and the noise that smaller balls have shown."""
     if _is_nowhere_flat(search, order, count):
         none = np.zeros(len(search), dtype=np.int64)
         return _Level(none, none, none + np.inf, none + 0.0, none + np.inf)
-    cover = make_cover(search, order, max(count / _CENTRES_PER_BALL, 1))
+    cover = make_cover(search, order, max(count / _CENTRES_PER_BALL, 1), n_jobs=n_jobs)
     centres, kept = cover.centres, random_keys(order) * count < _MOST_MEMBERS
     dims, widths, spacings = measure(centres, count, kept).T
-    near = nearest_points(search.subset(centres), _SURROUNDINGS * _CENTRES_PER_BALL)[1]
+    near = nearest_points(search.subset(centres), _SURROUNDINGS * _CENTRES_PER_BALL, None, n_jobs)[
+        1
+    ]
     agrees = (known[centres] == 0) | (known[centres] == dims)
     wide, is_own = _wide_regions(dims.astype(np.int64) * agrees, near, known[centres])
     # In clutter, a ball is flat now and then. On a sparse piece, so are those around it.

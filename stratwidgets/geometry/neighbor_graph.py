@@ -1,5 +1,6 @@
 """The graph that joins each point to its nearest neighbours."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,16 +9,32 @@ from scipy.sparse.csgraph import minimum_spanning_tree
 
 from stratwidgets._types import Floats, Ints
 from stratwidgets.neighbors import Search, in_blocks
+from stratwidgets.parallel import run_tasks
+
+_FEWEST_ENTRIES = 64  # A search costs about as much for fewer neighbours.
 
 
-def nearest_points(search: Search, count: int, centres: Ints | None = None) -> tuple[Floats, Ints]:
-    """Distances to, and rows of, the points nearest to each centre; by default to every point."""
-    centres = np.arange(len(search)) if centres is None else centres
-    order, count, done = search.visiting_order(centres), min(count, len(search)), 0
+def nearest_points(
+    search: Search,
+    count: int,
+    centres: Ints | None = None,
+    n_jobs: int | None = 1,
+    *,
+    whole: bool = False,
+) -> tuple[Floats, Ints]:
+    """Distances to, and rows of, the points nearest to each centre; by default to every point.
+
+    Sparse distances give those that they store, unless the `whole` count is demanded.
+    """
+    find = search.nearest if whole else search.known_nearest
+    centres, count = np.arange(len(search)) if centres is None else centres, min(count, len(search))
     lengths, rows = np.empty((len(centres), count)), np.empty((len(centres), count), dtype=np.int64)
-    for found in search.nearest_in_blocks(centres[order], count):
-        block = order[done : (done := done + len(found[0]))]
-        lengths[block], rows[block] = found
+
+    def fill(block: Ints) -> None:
+        lengths[block], rows[block] = find(centres[block], count)
+
+    blocks = in_blocks(search.visiting_order(centres), max(count, _FEWEST_ENTRIES))
+    run_tasks([partial(fill, block) for block in blocks], n_jobs=n_jobs, travel=False)
     return lengths, rows
 
 

@@ -24,8 +24,8 @@ class Neighbors(NamedTuple):
     rows: Ints
 
     @classmethod
-    def of(cls, search: Search) -> "Neighbors":
-        return cls(*nearest_points(search, 1 + NEIGHBORS))
+    def of(cls, search: Search, n_jobs: int | None = 1) -> "Neighbors":
+        return cls(*nearest_points(search, 1 + NEIGHBORS, None, n_jobs))
 
     @property
     def spacings(self) -> Floats:

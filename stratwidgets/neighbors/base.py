@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from stratwidgets._types import Floats, Ints
-from stratwidgets.parallel import checkpoint, report_progress
+from stratwidgets.parallel import checkpoint
 from stratwidgets.ragged import Ragged
 
 #: Two lengths count as equal when they differ by less than this share of the outer radius.
@@ -18,7 +18,6 @@ TOLERANCE = 1e-6
 CHUNK_PAIRS = 1 << 21
 _BLOCK_ENTRIES = 1 << 19
 _CACHED = 1 << 15  # Entries that fit in a processor's cache.
-_FEWEST_ENTRIES = 64
 _LEAF_SIZE = 128
 
 
@@ -111,12 +110,9 @@ class Search(ABC):
     def nearest(self, centres: Ints, k: int) -> tuple[Floats, Ints]:
         """Distances to, and rows of, each centre's `k` nearest points, itself included."""
 
-    def nearest_in_blocks(self, centres: Ints, k: int) -> Iterator[tuple[Floats, Ints]]:
-        """For a neighbour graph: `nearest`, in any order, and as far as distances are known."""
-        done = 0
-        for block in in_blocks(centres, max(k, _FEWEST_ENTRIES)):
-            yield self.nearest(block, k)
-            report_progress((done := done + len(block)) / len(centres))
+    def known_nearest(self, centres: Ints, k: int) -> tuple[Floats, Ints]:
+        """For a neighbour graph: `nearest`, as far as distances are known."""
+        return self.nearest(centres, k)
 
     @abstractmethod
     def distances(self, rows: Ints, others: Ints | None = None) -> Floats:

@@ -58,10 +58,13 @@ class SparseSearch(Search):
                 f"sparse matrix stores {fewest:,}. Store more, or use GeometricAnomalyDetector "
                 f"with {option('outer_radius')} and {option('dim')} given."
             )
-        return self._stored_nearest(centres, k)
+        return self.known_nearest(centres, k)
 
-    def nearest_in_blocks(self, centres: Ints, k: int) -> Iterator[tuple[Floats, Ints]]:
-        return (self._stored_nearest(block, k) for block in in_blocks(centres, k))
+    def known_nearest(self, centres: Ints, k: int) -> tuple[Floats, Ints]:
+        """A short row is filled up with its first entry, which is the point itself or a copy."""
+        ranks = np.arange(k)
+        at = self._rows.starts[centres, None] + ranks * (ranks < self._rows.sizes[centres, None])
+        return self._lengths.values[at], self._rows.values[at]
 
     def distances(self, rows: Ints, others: Ints | None = None) -> Floats:
         stored = self.points[rows][:, rows if others is None else others].tocoo()
@@ -103,12 +106,6 @@ class SparseSearch(Search):
                     raise _too_sparse(f"up to {2 * most:.4g} apart, which is twice the radius")
                 sets.append(inside)
             yield from in_chunks(centres[block], Ragged.from_parts(sets), max_pairs)
-
-    def _stored_nearest(self, centres: Ints, k: int) -> tuple[Floats, Ints]:
-        """A short row is filled up with its first entry, which is the point itself or a copy."""
-        ranks = np.arange(k)
-        at = self._rows.starts[centres, None] + ranks * (ranks < self._rows.sizes[centres, None])
-        return self._lengths.values[at], self._rows.values[at]
 
     def _knows(self, rows: Ints) -> bool:
         return bool(self.points[rows][:, rows].nnz == len(rows) ** 2)

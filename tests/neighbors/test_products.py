@@ -57,7 +57,9 @@ def test_products_are_used_only_where_the_tree_fails():
 @pytest.mark.slow
 def test_wide_noise_is_measured_in_full_only_if_something_in_it_is_flat(monkeypatch):
     covers, make_cover = [], flatness.make_cover
-    monkeypatch.setattr(flatness, "make_cover", lambda *x: covers.append(1) or make_cover(*x))
+    monkeypatch.setattr(
+        flatness, "make_cover", lambda *x, **y: covers.append(1) or make_cover(*x, **y)
+    )
     rng = np.random.default_rng(0)
     noise = rng.normal(size=(2000, 100))
     assert (sw.local_dimension(noise) == 12).all()

@@ -64,9 +64,8 @@ class Annuli(NamedTuple):
     def cover(
         self, rows: Ints, count: float, per_ball: int = _CENTRES_PER_BALL, overlap: int = 6
     ) -> Cover:
-        return make_cover(
-            self.search, rows[np.argsort(self.keys[rows])], max(count / per_ball, 1), overlap
-        )
+        shuffled = rows[np.argsort(self.keys[rows])]
+        return make_cover(self.search, shuffled, max(count / per_ball, 1), overlap, self.n_jobs)
 
     def measure(self, rows: Ints, count: int) -> tuple[Cover, Floats]:
         """A cover of these rows, and the `Bars` of its centres' balls as columns."""

@@ -62,7 +62,7 @@ def judge_cloud(
     n_jobs: int | None,
 ) -> Judgement:
     """All the stages, for each of the user's rows. Raises `NoScaleError` if they find nothing."""
-    cloud = clean_cloud(search)
+    cloud = clean_cloud(search, n_jobs)
     size, is_chosen = len(cloud.search), n_neighbors is None
     if is_chosen and size < 2 * calibration(1).count:
         raise no_scale(errors.TOO_FEW.format(size) if size > 1 else errors.COINCIDE, "n_neighbors")

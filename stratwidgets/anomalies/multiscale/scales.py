@@ -72,7 +72,9 @@ def least_scale(annuli: Annuli, noise: Floats, flat: Calibration, total: int) ->
         if not len(rows := np.flatnonzero(searching | ((taken > 0) & (taken < window)))):
             continue
         cover, bars = annuli.measure(rows, count)
-        near = nearest_points(annuli.search.subset(cover.centres), _SURROUNDINGS)[1]
+        near = nearest_points(
+            annuli.search.subset(cover.centres), _SURROUNDINGS, None, annuli.n_jobs
+        )[1]
         # Beside a rim or a crossing, over half of the centres cannot show a plain sphere.
         spheres = np.maximum(bars[near[:, : _ONE_BALL // 2], 0].mean(axis=1), best[cover.centres])
         around = np.quantile(spheres[near], 0.75, axis=1)
