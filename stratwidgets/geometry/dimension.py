@@ -7,7 +7,7 @@ import numpy as np
 from stratwidgets._types import Bools, Ints
 from stratwidgets.geometry.flatness import Flatness, find_flatness
 from stratwidgets.geometry.outliers import Neighbors
-from stratwidgets.geometry.repeats import without_repeats
+from stratwidgets.geometry.repeats import without_near_repeats, without_repeats
 from stratwidgets.geometry.sampling import shuffled_rows
 from stratwidgets.geometry.signal import signal_search
 from stratwidgets.neighbors import Metric, Search, make_search
@@ -23,7 +23,8 @@ class CleanCloud(NamedTuple):
 
 def clean_cloud(search: Search, n_jobs: int | None = 1) -> CleanCloud:
     search, places = without_repeats(search.as_norm())
-    search = signal_search(search)
+    search, groups = without_near_repeats(search)
+    search, places = signal_search(search), groups[places]
     neighbors = Neighbors.of(search, n_jobs)
     return CleanCloud(search, places, neighbors, neighbors.outliers())
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from stratwidgets._types import Floats, Ints
 from stratwidgets.anomalies.parameters import given_dim
-from stratwidgets.geometry.repeats import distinct_rows
+from stratwidgets.geometry.repeats import distinct_rows, without_near_repeats
 from stratwidgets.geometry.sampling import shuffled_rows
-from stratwidgets.neighbors import Search
+from stratwidgets.neighbors import EuclideanSearch, Search
 from stratwidgets.options import option
 from stratwidgets.spaces.balls import Balls
 from stratwidgets.spaces.doubts import with_doubts
@@ -43,7 +43,8 @@ def build_model(search: Search, dim: Any, n_jobs: int | None, progress: bool) ->
         return too_few
     embedding = embed(search, shuffled)
     places = search.places()[shuffled[: 10 * MOST_POINTS]]
-    points = embedding.coordinates[shuffled[np.sort(distinct_rows(places)[0])[:MOST_POINTS]]]
+    points = embedding.coordinates[shuffled[np.sort(distinct_rows(places)[0])]]
+    points = without_near_repeats(EuclideanSearch(points))[0].points[:MOST_POINTS]
     if len(points) < 2 * ball_count(dim or 1):
         return too_few
     resolution = find_resolution(points, dim)
