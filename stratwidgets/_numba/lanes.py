@@ -60,10 +60,10 @@ def _address(context: Any, builder: Any, array_type: Any, array: Any, index: Any
 
 @intrinsic
 def load(typing: Any, array: Any, index: Any) -> Any:
-    """Eight entries of a C-ordered array of 64-bit numbers, from this flat index on."""
+    """Eight entries of a C-ordered array, from this flat index on."""
 
     def build(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, array, *values), align=8)
+        return builder.load(_address(context, builder, array, *values), align=1)
 
     return _Lanes(array.dtype)(array, types.intp), build
 
@@ -76,7 +76,7 @@ def load_some(typing: Any, array: Any, index: Any, count: Any) -> Any:
         address = _address(context, builder, array, *values[:2])
         vector = address.type.pointee
         wanted = builder.icmp_signed("<", _COUNTING, _repeat(builder, values[2]))
-        arguments = [address, ir.IntType(32)(8), wanted, vector(None)]
+        arguments = [address, ir.IntType(32)(array.dtype.bitwidth // 8), wanted, vector(None)]
         return _call(builder, "masked.load", vector, vector.element, arguments, ".p0")
 
     return _Lanes(array.dtype)(array, types.intp, types.intp), build
@@ -88,7 +88,7 @@ def store(typing: Any, array: Any, index: Any, lanes: Any) -> Any:
 
     def build(context: Any, builder: Any, _: Any, values: Any) -> None:
         address = _address(context, builder, array, *values[:2])
-        builder.store(builder.bitcast(values[2], address.type.pointee), address, align=8)
+        builder.store(builder.bitcast(values[2], address.type.pointee), address, align=1)
 
     return types.none(array, types.intp, lanes), build
 

@@ -8,20 +8,21 @@ from typing import Any
 
 import numpy as np
 
-from stratwidgets._numba.compile import lean_kernel, unsigned
+from stratwidgets._numba.compile import lean_kernel, lowest_bit, unsigned
+from stratwidgets._numba.lanes import LANES, load_some
 from stratwidgets._numba.norms import total_between
-from stratwidgets._types import Bools, Floats, Ints, Words
+from stratwidgets._types import Floats, Ints, Words
 from stratwidgets.neighbors.base import in_blocks
 from stratwidgets.neighbors.nearest import as_word, row_mask_for, select, unpacked
 from stratwidgets.neighbors.tree import Tree
 from stratwidgets.parallel import checkpoint
 
-_BLOCK_ENTRIES = 1 << 24
+_CACHED_SCORES, _MOST_SCORES = 1 << 22, 1 << 24
 _CACHED_ENTRIES = 1 << 16  # Half a megabyte of points is measured from all centres in turn.
 _PROBES = 9
 _SAMPLE_SIZE = 20_000
 # In nanoseconds: for each point, and for each of its coordinates.
-_BY_PRODUCTS, _BY_TREE = np.array([1.0, 0.012]), np.array([10.0, 0.3])
+_BY_PRODUCTS, _BY_TREE = np.array([0.5, 0.018]), np.array([10.0, 0.3])
 _OVERSHOOT = 1.25  # The tree's last ball is about so much wider than it need be.
 _GROUPS_PER_NEIGHBOR = 4  # The bound on the k-th distance then lets in about 1.15 k points.
 
@@ -43,15 +44,19 @@ class Products:
 
     def nearest(self, centres: Ints, k: int) -> tuple[Floats, Ints]:
         mask = row_mask_for(len(self._targets), k)
-        words = np.empty((len(centres), k), np.uint64)
-        step = int(np.clip(_BLOCK_ENTRIES // len(self._targets), 16, 512))
+        words, size = np.empty((len(centres), k), np.uint64), len(self._targets)
+        # Scores should stay in the cache, unless reading a wide table again would cost more.
+        step = min(max(_CACHED_SCORES // size, self._table.shape[1]), _MOST_SCORES // size, 512)
+        step = min(max(step, 16), max(len(centres), 1))
+        # Most of `found` is never touched, and so takes no memory.
+        scores, found = np.empty((step, size), np.float32), np.empty(step * size, np.uint64)
         for start in range(0, len(centres), step):
             checkpoint()
-            block = slice(start, start + step)
-            possible = self._possible(centres[block], k)
-            ends = np.cumsum(np.count_nonzero(possible, axis=1))
-            found, given = np.empty(ends[-1], np.uint64), (self._points, self._targets)
-            _measure(*given, centres[block], possible, mask, words[block], found, ends)
+            block, out = centres[start : start + step], words[start : start + step]
+            starts = np.zeros(len(block) + 1, dtype=np.int64)
+            limits = self._limits(block, k, scores[: len(block)])
+            _list_within(scores, limits, starts, found)
+            _measure(self._points, self._targets, block, starts, starts.copy(), found, mask, out)
         return unpacked(words, mask, None)
 
     def _extended(self, rows: Ints) -> Floats:
@@ -59,19 +64,19 @@ class Products:
         points = (self._points[rows] - self._middle) / self._unit
         return np.column_stack([points, np.vecdot(points, points) / 2]).astype(np.float32)
 
-    def _possible(self, centres: Ints, k: int) -> Bools:
-        """Which points may be among each centre's `k` nearest."""
+    def _limits(self, centres: Ints, k: int, scores: Floats) -> Floats:
+        """Write each centre's scores, and return one that its `k` nearest do not exceed."""
         own = -self._extended(centres)
         halves, error, own[:, -1] = -own[:, -1].astype(float), self._error, 1
-        scores, size = own @ self._table.T, len(self._table)
+        np.matmul(own, self._table.T, out=scores)
         # The least scores of k groups are those of k points.
-        n_groups = min(max(_GROUPS_PER_NEIGHBOR * k, 256), size)
+        size = len(self._table)
+        n_groups = min(max(_GROUPS_PER_NEIGHBOR * k, 1024), size)
         groups = scores[:, : size - size % n_groups].reshape(len(centres), -1, n_groups)
         kth = np.partition(groups.min(axis=1), k - 1)[:, k - 1]
         # Half the squared distance of those k, with |y|² at most 2 |x|² + 2 |y - x|².
         farthest = (kth + halves * (1 + 20 * error)) / (1 - 32 * error)
-        limits = farthest - halves * (1 - 4 * error) + 1e-30
-        return np.asarray(scores <= limits.astype(np.float32)[:, None])
+        return np.asarray(farthest - halves * (1 - 4 * error) + 1e-30, dtype=np.float32)
 
 
 def fewest_for_products(tree: Tree) -> float:
@@ -95,27 +100,42 @@ def fewest_for_products(tree: Tree) -> float:
 
 
 @lean_kernel
+def _list_within(scores: Floats, limits: Floats, starts: Ints, found: Words) -> None:
+    """For each limit, list the places in its row of scores that do not exceed it."""
+    size, count = scores.shape[1], 0
+    for i in range(len(limits)):
+        limit = np.float32(limits[i])
+        for first in range(0, size, LANES):
+            within = load_some(scores, i * size + first, size - first) <= limit
+            while within and first + np.int64(lowest_bit(within)) < size:
+                found[count] = first + np.int64(lowest_bit(within))
+                within &= within - unsigned(1)
+                count += 1
+        starts[i + 1] = count
+
+
+@lean_kernel
 def _measure(
     points: Floats,
     targets: Ints,
     centres: Ints,
-    possible: Bools,
+    starts: Ints,
+    done: Ints,
+    found: Words,
     mask: Any,
     out: Words,
-    words: Words,
-    ends: Ints,
 ) -> None:
-    """Each centre fills its part of `words` from its end, and so leaves `ends` at the starts."""
+    """Turn the places that were found into words, and keep the least of each centre."""
     step = 1 + _CACHED_ENTRIES // points.shape[1]
-    for first in range(0, len(targets), step):
+    for stop in range(step, len(targets) + step, step):
         for i in range(len(centres)):
-            for j in range(unsigned(first), unsigned(min(first + step, len(targets)))):
-                if possible[i, j]:
-                    ends[i] -= 1
-                    total = total_between(points, targets[j], centres[i], None)
-                    words[ends[i]] = as_word(total, j, mask)
+            while done[i] < starts[i + 1] and found[done[i]] < stop:
+                place = np.int64(found[done[i]])
+                total = total_between(points, targets[place], centres[i], None)
+                found[done[i]] = as_word(total, place, mask)
+                done[i] += 1
     for i in range(len(centres)):
-        own = words[ends[i] : ends[i + 1] if i + 1 < len(centres) else len(words)]
+        own = found[starts[i] : starts[i + 1]]
         select(own, len(own), out.shape[1])
         for j in range(out.shape[1]):
             out[i, j] = own[j]
