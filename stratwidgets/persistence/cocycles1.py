@@ -15,7 +15,17 @@ from stratwidgets._numba.compile import helper, inlined, lean_kernel, lowest_bit
 from stratwidgets._numba.lanes import LANES, any_set, load_some, repeat
 from stratwidgets._types import Words
 from stratwidgets.persistence.edges import ends
+from stratwidgets.persistence.supports import (
+    Supports,
+    hand_on,
+    list_touching,
+    list_touching_by_age,
+    mark,
+)
 
+#: With more words than this to a row, `Supports` are kept.
+NARROW = 4
+_FEW_CLASSES = 4  # To look at so many costs no more than to find the near ones.
 _FIRST = np.uint64(0)
 
 
@@ -76,13 +86,18 @@ def _extend(bits: Words, live: Words, words: Any, edges: Words, start: int) -> i
 
 
 @inlined
-def _extend_wide(bits: Words, live: Words, words: Any, edges: Words, start: int) -> int:
-    """`_extend`, eight words at a time."""
+def _extend_wide(
+    bits: Words, live: Words, supports: Supports, words: Any, edges: Words, start: int
+) -> int:
+    """`_extend`, eight words at a time, and among many classes only for those near the edge."""
     for i in range(start, len(edges)):
         u, v = ends(edges[unsigned(i)])
-        if len(live) == 0 and not has_triangle(bits, words, u, v):
+        nearby = live
+        if len(live) > _FEW_CLASSES:
+            nearby = supports.nearby[: list_touching(supports, u, v)]
+        if len(nearby) == 0 and not has_triangle(bits, words, u, v):
             return i
-        for k in range(len(live)):
+        for cocycle in nearby:
             zeros = ones = repeat(unsigned(0))
             for word in range(0, np.int64(words), LANES):
                 at_u, at_v, left = (
@@ -91,18 +106,21 @@ def _extend_wide(bits: Words, live: Words, words: Any, edges: Words, start: int)
                     np.int64(words) - word,
                 )
                 common = load_some(bits, at_u, left) & load_some(bits, at_v, left)
-                sums = load_some(bits, live[k] + at_u, left) ^ load_some(bits, live[k] + at_v, left)
+                sums = load_some(bits, cocycle + at_u, left) ^ load_some(bits, cocycle + at_v, left)
                 zeros, ones = zeros | (common ^ (sums & common)), ones | (sums & common)
             if any_set(zeros) == any_set(ones):
                 return i
             if any_set(ones):
-                set_edge(bits, live[k], words, u, v, 1)
+                set_edge(bits, cocycle, words, u, v, 1)
+                mark(supports, cocycle, u, v)
         set_edge(bits, unsigned(0), words, u, v, 1)
     return len(edges)
 
 
 @lean_kernel
-def extend(bits: Words, live: Words, words: Any, edges: Words, start: int) -> int:
+def extend(
+    bits: Words, live: Words, supports: Supports, words: Any, edges: Words, start: int
+) -> int:
     """Add edges from `start` on, and return the first that would change the cohomology."""
     # Nearly all the time goes here, and a constant word count lets the compiler unroll it.
     if words == 1:
@@ -111,14 +129,31 @@ def extend(bits: Words, live: Words, words: Any, edges: Words, start: int) -> in
         return _extend(bits, live, unsigned(2), edges, start)
     if words == 3:
         return _extend(bits, live, unsigned(3), edges, start)
-    if words == 4:
-        return _extend(bits, live, unsigned(4), edges, start)
-    return _extend_wide(bits, live, words, edges, start)
+    if words == NARROW:
+        return _extend(bits, live, unsigned(NARROW), edges, start)
+    return _extend_wide(bits, live, supports, words, edges, start)
 
 
 @lean_kernel
-def kill_youngest(bits: Words, live: Words, words: Any, size: Any, u: Any, v: Any) -> int:
+def kill_youngest(
+    bits: Words, live: Words, supports: Supports, n_points: int, u: Any, v: Any
+) -> int:
     """Kill the youngest class that cannot extend to uv, and return its position in `live`."""
+    words = unsigned((n_points + 63) // 64)
+    nearby = live
+    if words > NARROW:
+        nearby = supports.nearby[: list_touching_by_age(supports, live, u, v)]
+    k = _kill_youngest(bits, nearby, words, unsigned(n_points) * words, u, v)
+    if words > NARROW:
+        dead = nearby[k]
+        hand_on(supports, n_points, dead, nearby[:k])
+        while live[k] != dead:
+            k += 1
+    return k
+
+
+@inlined
+def _kill_youngest(bits: Words, live: Words, words: Any, size: Any, u: Any, v: Any) -> int:
     k = len(live)
     zero_at = one_at = np.int64(-1)
     while zero_at < 0 or one_at < 0:

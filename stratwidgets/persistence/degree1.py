@@ -25,6 +25,7 @@ from stratwidgets.persistence.edges import (
     length,
     sort_into_buckets,
 )
+from stratwidgets.persistence.supports import Supports, clear_marks, mark
 
 OUT_OF_ROOM = -1
 
@@ -42,6 +43,7 @@ class Workspace(NamedTuple):
     bits: Words  # The graph and the cocycles.
     live: Words  # Offsets into `bits`: the live classes, oldest first, then the free ones.
     births: Floats
+    supports: Supports
 
     @classmethod
     def allocate(cls, n_points: int, n_columns: int, n_classes: int) -> "Workspace":
@@ -58,6 +60,7 @@ class Workspace(NamedTuple):
             bits=np.empty((n_classes + 1) * size, dtype=np.uint64),
             live=np.arange(size, (n_classes + 1) * size, size, dtype=np.uint64),
             births=np.empty(n_classes),
+            supports=Supports.allocate(n_points, n_classes, size),
         )
 
 
@@ -99,6 +102,8 @@ def start_set(data: Floats, precomputed: bool, power: Power, rows: Ints, work: W
     cocycles1.clear(work.bits, unsigned(0), size)
     for i in range(n_points):
         work.components[i] = i
+    if n_points > 64 * cocycles1.NARROW:
+        clear_marks(work.supports, n_points)
     return enclosing_radius(work.edges, n_points, work.longest)
 
 
@@ -128,13 +133,15 @@ def _reduce(n_points: int, latest: float, radius: float, work: Workspace, bars: 
             finish_sorting(edges, fullest)
             i: Any = np.int64(0)  # For a literal, numba would compile `extend` once more.
             while True:
-                i = cocycles1.extend(bits, live[:n_live], words, edges, i)
+                i = cocycles1.extend(bits, live[:n_live], work.supports, words, edges, i)
                 if i == len(edges):
                     break
                 u, v = ends(edges[i])
                 if cocycles1.has_triangle(bits, words, u, v):
                     # The edge stays where it is, to be tried again without the class.
-                    dying = cocycles1.kill_youngest(bits, live[:n_live], words, size, u, v)
+                    dying = cocycles1.kill_youngest(
+                        bits, live[:n_live], work.supports, n_points, u, v
+                    )
                     if n_bars == len(bars):
                         return OUT_OF_ROOM
                     n_bars = add_bar(bars, n_bars, births[dying], length(edges[i]))
@@ -176,6 +183,8 @@ def add_bare_edge(work: Workspace, n_live: int, words: Any, size: Any, edge: Any
     cocycles1.clear(work.bits, work.live[n_live], size)
     cocycles1.set_edge(work.bits, work.live[n_live], words, u, v, 1)
     work.births[n_live] = length(edge)
+    if words > cocycles1.NARROW:
+        mark(work.supports, work.live[n_live], u, v)
     return n_live + 1
 
 

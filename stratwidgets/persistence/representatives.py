@@ -13,6 +13,7 @@ from stratwidgets.parallel import checkpoint
 from stratwidgets.persistence import cocycles1
 from stratwidgets.persistence.degree1 import matrix_words
 from stratwidgets.persistence.edges import MAX_POINTS, edges_from_distances, length
+from stratwidgets.persistence.supports import Supports, mark
 
 # Bars keep nine digits. At a bar's birth, as printed, its edge must be in the complex.
 _ROUNDING = 2e-9
@@ -128,17 +129,18 @@ def _classes(words: Words, ends: Ints, places: Ints) -> list[_Class]:
     n_slots = min(_MAX_COCYCLE_BYTES // (8 * size + 1), len(words) + 1)
     bits = np.zeros((n_slots, size), dtype=np.uint64)  # Untouched pages take no memory.
     flat, graph = bits.ravel(), np.uint64(0)
+    supports = Supports.allocate(n_points, n_slots, size)
     free, live, first_edges = list(range(n_slots - 1, 0, -1)), list[int](), list[int]()
     forest, classes, i = DisjointSet(range(n_points)), list[_Class](), 0
     while True:
         checkpoint()
         offsets = np.array(live, dtype=np.uint64) * np.uint64(size)
-        i = cocycles1.extend(flat, offsets, row_words, words, i)
+        i = cocycles1.extend(flat, offsets, supports, row_words, words, i)
         if i == len(words):
             return classes
         u, v = ends[i].astype(np.uint64)
         if cocycles1.has_triangle(flat, row_words, u, v):
-            dying = cocycles1.kill_youngest(flat, offsets, row_words, size, u, v)
+            dying = cocycles1.kill_youngest(flat, offsets, supports, n_points, u, v)
             slot, first = live.pop(dying), first_edges.pop(dying)
             birth, death = length(words[first]), length(words[i])
             if death > birth:
@@ -155,6 +157,7 @@ def _classes(words: Words, ends: Ints, places: Ints) -> list[_Class]:
             live.append(free.pop())
             first_edges.append(i)
             cocycles1.set_edge(flat, np.uint64(live[-1] * size), row_words, u, v, 1)
+            mark(supports, np.uint64(live[-1] * size), u, v)
         cocycles1.set_edge(flat, graph, row_words, u, v, 1)
         i += 1
 
