@@ -164,7 +164,7 @@ def _run_kernel(
     if not room:
         return 0, np.empty((0, 2))
     bars = np.empty((len(sets.members) + 32 * room, 2))
-    work = Workspace.allocate(largest, sets.n_columns, room)
+    work = Workspace.allocate(largest, sets.n_columns, room, degree)
     if degree == 1:
         n_sets = degree1_bars(*sets, work, bars, counts)
     else:

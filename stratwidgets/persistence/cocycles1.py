@@ -16,6 +16,7 @@ from stratwidgets._numba.lanes import LANES, any_set, load_some, repeat
 from stratwidgets._types import Words
 from stratwidgets.persistence.edges import ends
 from stratwidgets.persistence.supports import (
+    NARROW,
     Supports,
     hand_on,
     list_touching,
@@ -23,8 +24,6 @@ from stratwidgets.persistence.supports import (
     mark,
 )
 
-#: With more words than this to a row, `Supports` are kept.
-NARROW = 4
 _FEW_CLASSES = 4  # To look at so many costs no more than to find the near ones.
 _FIRST = np.uint64(0)
 
@@ -119,7 +118,7 @@ def _extend_wide(
 
 @lean_kernel
 def extend(
-    bits: Words, live: Words, supports: Supports, words: Any, edges: Words, start: int
+    bits: Words, live: Words, supports: Supports | None, words: Any, edges: Words, start: int
 ) -> int:
     """Add edges from `start` on, and return the first that would change the cohomology."""
     # Nearly all the time goes here, and a constant word count lets the compiler unroll it.
@@ -129,22 +128,22 @@ def extend(
         return _extend(bits, live, unsigned(2), edges, start)
     if words == 3:
         return _extend(bits, live, unsigned(3), edges, start)
-    if words == NARROW:
-        return _extend(bits, live, unsigned(NARROW), edges, start)
-    return _extend_wide(bits, live, supports, words, edges, start)
+    if supports is not None and words > NARROW:
+        return _extend_wide(bits, live, supports, words, edges, start)
+    return _extend(bits, live, unsigned(NARROW), edges, start)
 
 
 @lean_kernel
 def kill_youngest(
-    bits: Words, live: Words, supports: Supports, n_points: int, u: Any, v: Any
+    bits: Words, live: Words, supports: Supports | None, n_points: int, u: Any, v: Any
 ) -> int:
     """Kill the youngest class that cannot extend to uv, and return its position in `live`."""
     words = unsigned((n_points + 63) // 64)
     nearby = live
-    if words > NARROW:
+    if supports is not None and words > NARROW:
         nearby = supports.nearby[: list_touching_by_age(supports, live, u, v)]
     k = _kill_youngest(bits, nearby, words, unsigned(n_points) * words, u, v)
-    if words > NARROW:
+    if supports is not None and words > NARROW:
         dead = nearby[k]
         hand_on(supports, n_points, dead, nearby[:k])
         while live[k] != dead:

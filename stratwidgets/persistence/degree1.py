@@ -25,7 +25,7 @@ from stratwidgets.persistence.edges import (
     length,
     sort_into_buckets,
 )
-from stratwidgets.persistence.supports import Supports, clear_marks, mark
+from stratwidgets.persistence.supports import Supports, clear_marks, mark, supports_for
 
 OUT_OF_ROOM = -1
 
@@ -43,10 +43,10 @@ class Workspace(NamedTuple):
     bits: Words  # The graph and the cocycles.
     live: Words  # Offsets into `bits`: the live classes, oldest first, then the free ones.
     births: Floats
-    supports: Supports
+    supports: Supports | None
 
     @classmethod
-    def allocate(cls, n_points: int, n_columns: int, n_classes: int) -> "Workspace":
+    def allocate(cls, n_points: int, n_columns: int, n_classes: int, degree: int) -> "Workspace":
         n_edges = (n_points + SPARE) ** 2 // 2
         size = matrix_words(n_points) + LANES  # Or equal rows would crowd one set of the cache.
         return cls(
@@ -60,7 +60,7 @@ class Workspace(NamedTuple):
             bits=np.empty((n_classes + 1) * size, dtype=np.uint64),
             live=np.arange(size, (n_classes + 1) * size, size, dtype=np.uint64),
             births=np.empty(n_classes),
-            supports=Supports.allocate(n_points, n_classes, size),
+            supports=supports_for(n_points, n_classes, size) if degree == 1 else None,
         )
 
 
@@ -102,8 +102,7 @@ def start_set(data: Floats, precomputed: bool, power: Power, rows: Ints, work: W
     cocycles1.clear(work.bits, unsigned(0), size)
     for i in range(n_points):
         work.components[i] = i
-    if n_points > 64 * cocycles1.NARROW:
-        clear_marks(work.supports, n_points)
+    clear_marks(work.supports, n_points)
     return enclosing_radius(work.edges, n_points, work.longest)
 
 
@@ -183,8 +182,7 @@ def add_bare_edge(work: Workspace, n_live: int, words: Any, size: Any, edge: Any
     cocycles1.clear(work.bits, work.live[n_live], size)
     cocycles1.set_edge(work.bits, work.live[n_live], words, u, v, 1)
     work.births[n_live] = length(edge)
-    if words > cocycles1.NARROW:
-        mark(work.supports, work.live[n_live], u, v)
+    mark(work.supports, work.live[n_live], u, v)
     return n_live + 1
 
 

@@ -13,7 +13,7 @@ from stratwidgets.parallel import checkpoint
 from stratwidgets.persistence import cocycles1
 from stratwidgets.persistence.degree1 import matrix_words
 from stratwidgets.persistence.edges import MAX_POINTS, edges_from_distances, length
-from stratwidgets.persistence.supports import Supports, mark
+from stratwidgets.persistence.supports import mark, supports_for
 
 # Bars keep nine digits. At a bar's birth, as printed, its edge must be in the complex.
 _ROUNDING = 2e-9
@@ -129,7 +129,7 @@ def _classes(words: Words, ends: Ints, places: Ints) -> list[_Class]:
     n_slots = min(_MAX_COCYCLE_BYTES // (8 * size + 1), len(words) + 1)
     bits = np.zeros((n_slots, size), dtype=np.uint64)  # Untouched pages take no memory.
     flat, graph = bits.ravel(), np.uint64(0)
-    supports = Supports.allocate(n_points, n_slots, size)
+    supports = supports_for(n_points, n_slots, size)
     free, live, first_edges = list(range(n_slots - 1, 0, -1)), list[int](), list[int]()
     forest, classes, i = DisjointSet(range(n_points)), list[_Class](), 0
     while True:

@@ -10,6 +10,9 @@ import numpy as np
 from stratwidgets._numba.compile import helper, inlined, lowest_bit, unsigned
 from stratwidgets._types import Words
 
+#: Marks are kept only where a row of bits takes more words than this.
+NARROW = 4
+
 
 class Supports(NamedTuple):
     """The cocycle at offset `i * pitch` has bit i in each vertex's row of `marks`.
@@ -21,24 +24,29 @@ class Supports(NamedTuple):
     pitch: int
     nearby: Words  # Room for the offsets of some cocycles.
 
-    @classmethod
-    def allocate(cls, n_points: int, n_classes: int, pitch: int) -> "Supports":
-        marks = np.zeros((n_points, n_classes // 64 + 1), dtype=np.uint64)
-        return cls(marks, max(int(pitch), 1), np.empty(n_classes, dtype=np.uint64))
+
+def supports_for(n_points: int, n_classes: int, pitch: int) -> Supports | None:
+    """None for small sets. numba then compiles none of this, and first use is that much quicker."""
+    if n_points <= 64 * NARROW:
+        return None
+    marks = np.zeros((n_points, n_classes // 64 + 1), dtype=np.uint64)
+    return Supports(marks, int(pitch), np.empty(n_classes, dtype=np.uint64))
 
 
 @inlined
-def clear_marks(supports: Supports, n_points: int) -> None:
-    for vertex in range(n_points):
-        for word in range(supports.marks.shape[1]):
-            supports.marks[vertex, word] = 0
+def clear_marks(supports: Supports | None, n_points: int) -> None:
+    if supports is not None:
+        for vertex in range(n_points):
+            for word in range(supports.marks.shape[1]):
+                supports.marks[vertex, word] = 0
 
 
 @inlined
-def mark(supports: Supports, cocycle: Any, u: Any, v: Any) -> None:
-    word, bit = _place(supports, cocycle)
-    supports.marks[u, word] |= unsigned(1) << bit
-    supports.marks[v, word] |= unsigned(1) << bit
+def mark(supports: Supports | None, cocycle: Any, u: Any, v: Any) -> None:
+    if supports is not None:
+        word, bit = _place(supports, cocycle)
+        supports.marks[u, word] |= unsigned(1) << bit
+        supports.marks[v, word] |= unsigned(1) << bit
 
 
 @inlined

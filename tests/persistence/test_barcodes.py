@@ -78,6 +78,16 @@ def test_a_set_leaves_nothing_behind_for_the_next(degree):
         assert_same_bars(found.of(i), ripser_bars(distances_of(points[rows]), degree), 10)
 
 
+@pytest.mark.parametrize("n_columns", [4, 12])
+def test_thick_sets_with_hundreds_of_loops_at_once_follow_each_other(n_columns):
+    rng = np.random.default_rng(n_columns)
+    points = rng.normal(size=(600, n_columns))
+    sets = [rng.permutation(600)[:size] for size in (400, 90, 257, 330, 256, 300)]
+    found = barcodes(points, Ragged.from_parts(sets), 1)
+    for i, rows in enumerate(sets):
+        assert_same_bars(found.of(i), ripser_bars(distances_of(points[rows]), 1), 10)
+
+
 @pytest.mark.parametrize("degree", [0, 1, 2, 3])
 @pytest.mark.parametrize("unit", [1e-100, 1, 1e100])
 def test_a_cross_polytope_is_a_sphere_in_any_unit(degree, unit):

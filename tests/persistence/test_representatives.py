@@ -191,3 +191,11 @@ def test_more_loops_than_fit_in_memory_are_refused(monkeypatch):
     points = cloud("noise", 30, 0)
     with pytest.raises(ValueError, match="loops at once"):
         representatives(cdist(points, points))
+
+
+def test_a_large_thick_set_has_ripsers_bars():
+    points = np.random.default_rng(0).normal(size=(300, 6))
+    distances = cdist(points, points)
+    found = [(bar.birth, bar.death) for bar in representatives(distances, 20)]
+    bars = ripser(distances, distance_matrix=True)["dgms"][1]
+    np.testing.assert_allclose(found, bars[np.argsort(bars[:, 0] - bars[:, 1])[:20]], rtol=1e-6)
